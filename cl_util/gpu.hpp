@@ -1,0 +1,108 @@
+// One interface to an open CUDA or OpenCL device. Every call throws DeviceError, naming the device,
+// the driver call and its code, if the driver fails.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace starstream::cl_util {
+
+struct CudaEntry {
+    std::string_view name;
+    const void* function;
+};
+
+/// A kernel file in both forms, made by starstream_kernels() in cmake/kernels.cmake.
+struct KernelSource {
+    std::string_view name;
+    std::string_view opencl_text;
+    std::span<const CudaEntry> cuda_entries;  ///< empty in a build without CUDA
+};
+
+/// Device memory. It must not outlive its Gpu.
+class Buffer {
+public:
+    virtual ~Buffer() = default;
+    /// The `cl_mem` or the CUDA device pointer.
+    [[nodiscard]] virtual void* const& handle() const = 0;
+};
+
+/// A kernel of a built program, owned by its Gpu.
+class Kernel {
+public:
+    virtual ~Kernel() = default;
+};
+
+/// A kernel argument: a buffer, or a number or C struct of exactly the parameter's type.
+struct Argument {
+    // NOLINTBEGIN(google-explicit-constructor): a launch lists its arguments as they are
+    Argument(const std::unique_ptr<Buffer>& buffer) : data(&buffer->handle()), size(sizeof(void*)) {}
+    template <typename T>
+    requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>) Argument(const T& value)
+        : data(&value), size(sizeof(T)) {}
+    // NOLINTEND(google-explicit-constructor)
+
+    const void* data;
+    std::size_t size;
+};
+
+/// A point in the queue.
+class Fence {
+public:
+    virtual ~Fence() = default;
+    /// Returns once all that was queued before the fence is done. A long wait sleeps.
+    virtual void wait() = 0;
+};
+
+struct KernelTime {
+    std::string name;
+    std::int64_t launches = 0;
+    double seconds = 0;
+};
+
+/// One context with one in-order queue, used by one thread at a time.
+class Gpu {
+public:
+    virtual ~Gpu() = default;
+
+    /// Builds `source` on first use, and finds a kernel in it. A failed build's error holds its log.
+    [[nodiscard]] virtual Kernel& kernel(const KernelSource& source, std::string_view name) = 0;
+
+    /// Memory of undefined content. A size of 0 is allowed.
+    [[nodiscard]] virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
+
+    /// Both copies come after all queued work, and are complete on return. Their wait sleeps.
+    virtual void write(Buffer& to, const void* from, std::size_t bytes) = 0;
+    virtual void read(const Buffer& from, void* to, std::size_t bytes) = 0;
+
+    /// Queues `groups` work-groups of `group_size` items and returns at once. No groups, no launch.
+    virtual void launch(Kernel& kernel, std::size_t groups, std::size_t group_size,
+                        std::initializer_list<Argument> arguments) = 0;
+
+    /// Marks the end of the queue, and sees that the device starts on what is in it.
+    [[nodiscard]] virtual std::unique_ptr<Fence> fence() = 0;
+
+    /// Waits, and returns each kernel's device time since the last call. Empty unless the device
+    /// was opened with profiling.
+    [[nodiscard]] virtual std::vector<KernelTime> take_profile() = 0;
+
+    void finish() { fence()->wait(); }
+
+    /// A new buffer that holds a copy of a contiguous range.
+    template <typename Range>
+    [[nodiscard]] std::unique_ptr<Buffer> upload(const Range& values) {
+        const std::size_t bytes = std::span(values).size_bytes();
+        std::unique_ptr<Buffer> buffer = allocate(bytes);
+        write(*buffer, std::data(values), bytes);
+        return buffer;
+    }
+};
+
+}  // namespace starstream::cl_util

@@ -1,0 +1,1 @@
+starstream_library(starstream_common LINK fmt::fmt PkgConfig::SLEEF Threads::Threads dsfmt)

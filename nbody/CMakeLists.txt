@@ -1,0 +1,8 @@
+add_subdirectory(potentials)
+add_subdirectory(models)
+add_subdirectory(gravity)
+add_subdirectory(stepping)
+add_subdirectory(scoring)
+add_subdirectory(workunit)
+add_subdirectory(output)
+add_subdirectory(simulation)

@@ -1,0 +1,57 @@
+// Runs a workunit's Lua script. Every failure is a ScriptError.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/error.hpp"
+#include "nbody/body.hpp"
+#include "nbody/context.hpp"
+#include "nbody/potentials/external_field.hpp"
+#include "nbody/scoring/histogram_settings.hpp"
+
+namespace starstream::nbody {
+
+/// A script and all that it may see.
+struct Script {
+    std::string name;  ///< for messages
+    std::string text;
+    std::vector<std::string> arguments;
+    std::uint32_t seed = 0;
+    bool debug_libraries = false;
+    bool under_boinc = false;
+
+    /// Give the path for a file name that the script reads or writes, or throw InputError to refuse
+    /// it. Where one is unset, a name is its own path.
+    std::function<std::string(const std::string&)> input_path;
+    std::function<std::string(const std::string&)> output_path;
+
+    /// Called often while the script runs. What it throws ends the script, and cannot be caught there.
+    std::function<void()> poll;
+};
+
+/// A validated simulation, ready for its first step.
+struct Workunit {
+    Context context;
+    ExternalField field;
+    std::vector<Body> bodies;
+};
+
+/// Calls `makeContext`, `makePotential` and `makeBodies`.
+[[nodiscard]] Workunit load_workunit(const Script& script);
+
+/// Calls `makeHistogram` in a fresh state. Empty if the script has no such function.
+[[nodiscard]] std::optional<HistogramSettings> load_histogram_settings(const Script& script);
+
+/// The function that `makePotential` returns in a fresh state, for a run that resumes.
+[[nodiscard]] std::function<Vec3(Vec3)> load_field_function(const Script& script);
+
+/// The error of a Lua potential that fails during a run.
+struct FieldFunctionError : ScriptError {
+    using ScriptError::ScriptError;
+};
+
+}  // namespace starstream::nbody

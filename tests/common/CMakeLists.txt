@@ -1,0 +1,1 @@
+starstream_test(common_tests LINK starstream_common)

@@ -1,0 +1,54 @@
+#include "common/elementary.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "common/maths.hpp"
+#include "common/random.hpp"
+
+namespace starstream {
+namespace {
+
+double ulps(double value, long double exact) {
+    const auto rounded = static_cast<double>(exact);
+    return static_cast<double>(std::abs(value - exact) /
+                               (std::nextafter(std::abs(rounded), INFINITY) - std::abs(rounded)));
+}
+
+TEST(Elementary, ExpIsWithinTwoUlps) {
+    Random random(1);
+    for (int i = 0; i < 20'000; ++i) {
+        const double x = (random.open_open() - 0.5) * (i % 2 == 0 ? 1416 : 2);
+        ASSERT_LT(ulps(ss_exp(x), expl(x)), 2) << x;
+    }
+}
+
+TEST(Elementary, LogIsWithinTwoUlps) {
+    Random random(2);
+    for (int i = 0; i < 20'000; ++i) {
+        const double x = std::exp(i % 2 == 0 ? random.open_open() * 1450 - 742 : random.open_open() - 0.5);
+        ASSERT_LT(ulps(ss_log(x), logl(x)), 2) << x;
+    }
+}
+
+TEST(Elementary, EndsOfTheRange) {
+    EXPECT_EQ(ss_exp(0), 1);
+    EXPECT_EQ(ss_exp(-1e300), 0);
+    EXPECT_EQ(ss_exp(1e300), INFINITY);
+    EXPECT_TRUE(std::isnan(ss_exp(NAN)));
+    EXPECT_EQ(ss_log(1), 0);
+    EXPECT_EQ(ss_log(0), -INFINITY);
+    EXPECT_EQ(ss_log(INFINITY), INFINITY);
+    EXPECT_TRUE(std::isnan(ss_log(-1)));
+    EXPECT_TRUE(std::isnan(ss_log(NAN)));
+}
+
+TEST(Maths, WholePowersAreExact) {
+    double power = 1;
+    for (int n = 0; n <= 22; ++n, power *= 10) EXPECT_EQ(maths::pow(10, n), power) << n;
+    for (int n = -60; n <= 60; ++n) EXPECT_EQ(maths::pow(2, n), std::ldexp(1.0, n)) << n;
+}
+
+}  // namespace
+}  // namespace starstream
