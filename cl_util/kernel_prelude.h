@@ -25,7 +25,7 @@
 
 #else
 
-#define SS_KERNEL(size) extern "C" __global__ __launch_bounds__(size) void
+#define SS_KERNEL(size) static __global__ __launch_bounds__(size) void
 #define SS_SHARED __shared__
 #define SS_LOCAL
 #define SS_RESTRICT __restrict__

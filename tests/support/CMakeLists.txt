@@ -1,0 +1,1 @@
+starstream_library(starstream_test_support LINK starstream_cl_util)

@@ -1,0 +1,55 @@
+#include "tests/support/engines.hpp"
+
+#include "cl_util/open_engine.hpp"
+#include "common/error.hpp"
+
+namespace starstream::test {
+namespace {
+
+using cl_util::Engine;
+using Engines = std::vector<Engine>;
+
+// The lists are never destroyed: a driver may be gone by the time that static destructors run.
+const Engines* open_cpu_engines() {
+    auto* engines = new Engines;
+    for (const Simd simd : supported_simd()) {
+        for (const int threads : {1, 2, 7}) {
+            engines->push_back(
+                cl_util::open_engine({.backend = cl_util::Backend::cpu, .simd = simd, .threads = threads}));
+        }
+    }
+    return engines;
+}
+
+const Engines* open_device_engines() {
+    Engines engines;
+    // OPEN
+    return new Engines(std::move(engines));
+}
+
+const Engines* join(const Engines& first, const Engines& second) {
+    auto* engines = new Engines(first);
+    engines->insert(engines->end(), second.begin(), second.end());
+    return engines;
+}
+
+}  // namespace
+
+const Engine& scalar_engine() { return cpu_engines().front(); }
+
+const Engines& cpu_engines() {
+    static const Engines* const engines = open_cpu_engines();
+    return *engines;
+}
+
+const Engines& device_engines() {
+    static const Engines* const engines = open_device_engines();
+    return *engines;
+}
+
+const Engines& all_engines() {
+    static const Engines* const engines = join(cpu_engines(), device_engines());
+    return *engines;
+}
+
+}  // namespace starstream::test

@@ -1,0 +1,24 @@
+// The engines that a test of "the same bits" runs on. Every test program links this. Use
+// SCOPED_TRACE(engine.description) in a loop over them.
+#pragma once
+
+#include <vector>
+
+#include "cl_util/engine.hpp"
+
+namespace starstream::test {
+
+/// One thread and no vector instructions.
+[[nodiscard]] const cl_util::Engine& scalar_engine();
+
+/// Each SIMD level of this CPU with 1, 2 and 7 threads.
+[[nodiscard]] const std::vector<cl_util::Engine>& cpu_engines();
+
+/// Each usable CUDA and OpenCL device: PoCL, and any real GPU. They are opened once and keep their
+/// built kernels. Throws if there is none, so that no test passes by running on nothing.
+[[nodiscard]] const std::vector<cl_util::Engine>& device_engines();
+
+/// cpu_engines(), then device_engines().
+[[nodiscard]] const std::vector<cl_util::Engine>& all_engines();
+
+}  // namespace starstream::test
