@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "nbody/body.hpp"
+
+namespace starstream::nbody {
+
+/// 2T / |W| about the centre of mass, with W = sum of m x . a under the bodies' own softened gravity.
+/// It is 1 in equilibrium. A ratio is empty if no gravity binds its bodies.
+struct VirialRatios {
+    std::optional<double> all;
+    std::optional<double> stars;  ///< the light bodies, in the gravity of all
+};
+
+/// Exact for up to 1,024 bodies. For more, W comes from a fixed sample of a million pairs.
+[[nodiscard]] VirialRatios virial_ratios(std::span<const Body> bodies, double eps2);
+
+/// Notes the ratios in the log. Call it once, on a workunit's initial bodies.
+void report_virial_ratios(std::span<const Body> bodies, double eps2);
+
+}  // namespace starstream::nbody
