@@ -1,0 +1,28 @@
+// The histogram of a simulation.
+#pragma once
+
+#include <span>
+
+#include "common/thread_pool.hpp"
+#include "nbody/body.hpp"
+#include "nbody/context.hpp"
+#include "nbody/scoring/histogram.hpp"
+#include "nbody/scoring/histogram_settings.hpp"
+
+namespace starstream::nbody {
+
+/// Throws InputError, naming the key, unless the settings describe a grid.
+void check_settings(const HistogramSettings& settings);
+
+/// The grid's bins with nothing in them, in the layout that the context asks for.
+[[nodiscard]] Histogram empty_histogram(const Context& context, const HistogramSettings& settings);
+
+/// Bins the light bodies. The result does not depend on the threads.
+///
+/// With `context.use_momentum`, the histogram has the momentum of the bodies in the settings'
+/// ranges, or else in `data_ranges`, or else anywhere on the grid.
+[[nodiscard]] Histogram make_histogram(std::span<const Body> bodies, const Context& context,
+                                       const HistogramSettings& settings, ThreadPool& threads,
+                                       std::span<const LambdaRange> data_ranges = {});
+
+}  // namespace starstream::nbody

@@ -1,0 +1,33 @@
+// Means and dispersions after outliers are rejected.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "common/vec3.hpp"
+#include "nbody/context.hpp"
+#include "nbody/scoring/histogram.hpp"
+
+namespace starstream::nbody {
+
+struct ClippedStatistics {
+    Measurement mean;                 ///< no value if 10 or fewer remain
+    Measurement dispersion = {0, 0};  ///< from the last pass that kept more than 10
+};
+
+/// Each pass keeps those of all the values that lie within `clipping.sigma` dispersions of the last
+/// pass's mean, so a rejected value can return.
+[[nodiscard]] ClippedStatistics clip(std::span<const double> values, Clipping clipping, std::int64_t passes);
+
+struct ClippedVector {
+    Vec3 mean;
+    Vec3 error;  ///< of the mean
+};
+
+/// Each pass drops for good the vectors that are outliers in any component. Empty if there are none.
+[[nodiscard]] std::optional<ClippedVector> clip_vectors(std::vector<Vec3> vectors, Clipping clipping,
+                                                        std::int64_t passes);
+
+}  // namespace starstream::nbody

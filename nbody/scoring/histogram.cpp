@@ -1,0 +1,34 @@
+#include "nbody/scoring/histogram.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+
+#include "common/error.hpp"
+
+namespace starstream::nbody {
+
+std::vector<LambdaRange> pair_ranges(std::span<const double> limits) {
+    if (limits.size() % 2 != 0)
+        throw InputError(fmt::format("EMDRange needs pairs of limits, but has {} numbers", limits.size()));
+    const auto single = [](double limit) {
+        if (!(std::abs(limit) <= std::numeric_limits<float>::max()))
+            throw InputError("EMDRange has a limit that is not finite");
+        return static_cast<double>(static_cast<float>(limit));
+    };
+    std::vector<LambdaRange> ranges;
+    for (std::size_t i = 0; i < limits.size(); i += 2) {
+        ranges.push_back({single(limits[i]), single(limits[i + 1])});
+        if (ranges.back().low > ranges.back().high)
+            throw InputError(fmt::format("EMDRange {{{}, {}}} is reversed", limits[i], limits[i + 1]));
+    }
+    return ranges;
+}
+
+bool Histogram::has(Statistic statistic) const {
+    if (columns == 7) return statistic == Statistic::velocity_dispersion;
+    return 5 + 2 * static_cast<int>(statistic) < columns;
+}
+
+}  // namespace starstream::nbody

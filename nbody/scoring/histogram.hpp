@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/vec3.hpp"
+
+namespace starstream::nbody {
+
+/// The most bins in one histogram: enough for the whole sky at half a degree.
+inline constexpr std::int64_t max_histogram_bins = 1 << 18;
+
+/// What a bin holds besides its count, in the order of a file's columns.
+enum class Statistic {
+    beta_dispersion,
+    velocity_dispersion,
+    velocity_mean,
+    beta_mean,
+    distance,
+    proper_motion_dec,
+    proper_motion_ra
+};
+inline constexpr std::size_t statistic_count = 7;
+
+struct Measurement {
+    double value = 0;
+    double error = -1;  ///< 0 or less means that there is no value
+
+    bool operator==(const Measurement&) const = default;
+};
+
+struct Bin {
+    bool used = true;   ///< false takes a bin of the data out of the comparison
+    double lambda = 0;  ///< the centre, in degrees
+    double beta = 0;
+    Measurement fraction;  ///< of the histogram's count
+    std::array<Measurement, statistic_count> statistics{};
+
+    Measurement& operator[](Statistic s) { return statistics[static_cast<std::size_t>(s)]; }
+    const Measurement& operator[](Statistic s) const { return statistics[static_cast<std::size_t>(s)]; }
+    bool operator==(const Bin&) const = default;
+};
+
+/// A stretch of the stream, in degrees.
+struct LambdaRange {
+    double low = 0;
+    double high = 0;
+
+    bool operator==(const LambdaRange&) const = default;
+};
+
+/// Pairs the limits, each rounded to single precision as MilkyWay@home stores them. Throws
+/// InputError, naming `EMDRange`, if one is unpaired or not finite, or a pair is reversed.
+[[nodiscard]] std::vector<LambdaRange> pair_ranges(std::span<const double> limits);
+
+struct Histogram {
+    std::string name;            ///< for messages
+    std::int64_t count = 0;      ///< `n`: the objects in the bins
+    std::int64_t simulated = 0;  ///< `totalSimulated`: the light bodies, binned or not
+    double particle_mass = 0;
+    std::int64_t lambda_bins = 0;
+    std::int64_t beta_bins = 0;
+    int columns = 19;  ///< the file layout: 4, 5, 7, 9, 15 or 19
+
+    std::vector<LambdaRange> ranges;     ///< `EMDRange`
+    std::int64_t smoothing_window = 1;   ///< `betaDispBins`
+    std::optional<Vec3> momentum;        ///< `L`: the mean of x cross v, kpc^2/Gyr
+    std::optional<Vec3> momentum_error;  ///< `LErr`
+
+    std::vector<Bin> bins;  ///< beta varies fastest
+
+    /// Whether the layout has columns for a statistic.
+    [[nodiscard]] bool has(Statistic statistic) const;
+
+    /// The objects in a bin; observed counts need not be whole.
+    [[nodiscard]] double objects(std::size_t bin) const {
+        return bins[bin].fraction.value * static_cast<double>(count);
+    }
+
+    bool operator==(const Histogram&) const = default;
+};
+
+}  // namespace starstream::nbody

@@ -1,0 +1,286 @@
+#include "nbody/scoring/histogram_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "common/error.hpp"
+#include "common/text_input.hpp"
+
+namespace starstream::nbody {
+namespace {
+
+constexpr std::size_t most_columns = 19;
+constexpr std::size_t most_ranges = 256;
+constexpr std::int64_t widest_window = 4095;
+
+/// The next line, without a trailing comment or the empty cells that a spreadsheet pads it with.
+std::optional<std::string_view> next_line(LineReader& reader) {
+    while (std::optional<std::string_view> line = reader.next()) {
+        line = line->substr(0, line->find('#'));
+        line = line->substr(0, line->find_last_not_of(" \t,;") + 1);
+        if (!line->empty() && *line != "<histogram>" && *line != "</histogram>") return line;
+    }
+    return std::nullopt;
+}
+
+bool is_row(std::string_view line) { return line.find_first_of("0123456789+-.") == 0; }
+
+struct Header {
+    std::optional<std::int64_t> count;
+    std::optional<std::int64_t> simulated;
+    std::optional<double> particle_mass;
+    std::optional<std::int64_t> lambda_bins;
+    std::optional<std::int64_t> beta_bins;
+    std::vector<LambdaRange> ranges;
+    std::int64_t smoothing_window = 1;
+    std::optional<Vec3> momentum;
+    std::optional<Vec3> momentum_error;
+    bool has_means = false;
+    bool has_proper_motions = false;
+};
+
+/// The right-hand side of a header line.
+class HeaderValue {
+public:
+    HeaderValue(const LineReader& reader, std::string_view key, std::string_view text)
+        : reader_(reader), key_(key), text_(text) {}
+
+    [[nodiscard]] double number() const { return finite(text_); }
+
+    [[nodiscard]] std::int64_t whole(std::int64_t least, std::int64_t most = std::int64_t{1} << 53) const {
+        const double value = number();
+        if (value != std::floor(value)) fail("a whole number");
+        if (value < static_cast<double>(least)) fail(fmt::format("at least {}", least));
+        if (value > static_cast<double>(most)) fail(fmt::format("at most {}", most));
+        return static_cast<std::int64_t>(value);
+    }
+
+    [[nodiscard]] Vec3 vector() const {
+        const std::vector<double> numbers = list();
+        if (numbers.size() != 3) fail("three numbers");
+        return {numbers[0], numbers[1], numbers[2]};
+    }
+
+    [[nodiscard]] std::vector<LambdaRange> ranges() const {
+        const std::vector<double> limits = list();
+        try {
+            return pair_ranges(limits);
+        } catch (const InputError& error) {
+            reader_.fail(error.what());
+        }
+    }
+
+    [[noreturn]] void fail(std::string_view wanted) const {
+        reader_.fail(fmt::format("{} must be {}, not {}", key_, wanted, quote(text_)));
+    }
+
+private:
+    [[nodiscard]] double finite(std::string_view word) const {
+        const std::optional<double> value = parse_number(word);
+        if (!value || !std::isfinite(*value))
+            reader_.fail(fmt::format("{} has {} in place of a finite number", key_, quote(word)));
+        return *value;
+    }
+
+    [[nodiscard]] std::vector<double> list() const {
+        std::vector<double> numbers;
+        std::string_view rest = text_;
+        for (std::string_view word; !(word = next_word(rest, "{}()[],; \t")).empty();) {
+            if (numbers.size() == 2 * most_ranges) fail(fmt::format("at most {} numbers", numbers.size()));
+            numbers.push_back(finite(word));
+        }
+        return numbers;
+    }
+
+    const LineReader& reader_;
+    std::string_view key_;
+    std::string_view text_;
+};
+
+/// False if `key` is unknown.
+bool set_header(Header& header, std::string_view key, const HeaderValue& value, HistogramRole role) {
+    if (key == "n") {
+        header.count = value.whole(role == HistogramRole::data ? 1 : 0);
+    } else if (key == "totalSimulated") {
+        header.simulated = value.whole(0);
+    } else if (key == "massPerParticle") {
+        header.particle_mass = value.number();
+    } else if (key == "lambdaBins") {
+        header.lambda_bins = value.whole(1, max_histogram_bins);
+    } else if (key == "betaBins") {
+        header.beta_bins = value.whole(1, max_histogram_bins);
+    } else if (key == "EMDRange") {
+        header.ranges = value.ranges();
+    } else if (key == "betaDispBins") {
+        header.smoothing_window = std::max<std::int64_t>(value.whole(0, widest_window), 1);
+    } else if (key == "L") {
+        header.momentum = value.vector();
+    } else if (key == "LErr") {
+        header.momentum_error = value.vector();
+    } else if (key == "usage") {
+        header.has_means |= value.whole(0, 1) == 1;
+    } else if (key == "hasPM") {
+        header.has_proper_motions = value.whole(0, 1) == 1;
+    } else {
+        return key == "phi";  // the frame's angles, which a score does not use
+    }
+    return true;
+}
+
+Header read_header(LineReader reader, HistogramRole role) {
+    Header header;
+    std::set<std::string_view> seen;
+    while (const std::optional<std::string_view> line = next_line(reader)) {
+        if (is_row(*line)) continue;
+        const std::size_t equals = line->find('=');
+        const std::string_view key = trim(line->substr(0, equals));
+        if (!seen.insert(key).second) reader.fail(fmt::format("{} is given twice", quote(key)));
+        if (*line == "!") {
+            header.has_means = true;
+        } else if (equals == std::string_view::npos ||
+                   !set_header(header, key, {reader, key, trim(line->substr(equals + 1))}, role)) {
+            reader.fail(fmt::format("{} is neither a known header line nor a row", quote(*line)));
+        }
+    }
+    return header;
+}
+
+/// The numbers at the start of a row.
+struct Row {
+    std::array<double, most_columns> numbers{};
+    std::size_t size = 0;
+    std::optional<std::string_view> stopper;  ///< the first cell that is no number
+};
+
+/// What follows the first cell tells how all are separated, so a decimal comma is never taken for a
+/// separator.
+Row split_row(std::string_view line) {
+    const std::size_t mark = line.find_first_not_of(" \t", line.find_first_of(" \t,;"));
+    const bool delimited = mark != std::string_view::npos && (line[mark] == ',' || line[mark] == ';');
+    const char delimiter = delimited ? line[mark] : ' ';
+    Row row;
+    while (!line.empty() && row.size < most_columns && !row.stopper) {
+        std::string_view cell;
+        if (delimited) {
+            const std::size_t end = std::min(line.find(delimiter), line.size());
+            cell = trim(line.substr(0, end));
+            line.remove_prefix(std::min(end + 1, line.size()));
+        } else {
+            cell = next_word(line);
+        }
+        if (const std::optional<double> number = parse_number(cell)) {
+            row.numbers.at(row.size++) = *number;
+        } else {
+            row.stopper = cell;
+        }
+    }
+    return row;
+}
+
+/// The layout that the header announces, or else the one that the first row fits.
+int layout(const Header& header, const Row& first) {
+    if (header.has_means) return header.has_proper_motions ? 19 : 15;
+    const auto size = static_cast<int>(first.size);
+    return size == 4 || size == 5 || size == 7 ? size : 9;
+}
+
+Bin to_bin(const Row& row, const Histogram& histogram, HistogramRole role, const LineReader& reader) {
+    const auto columns = static_cast<std::size_t>(histogram.columns);
+    if (row.size < columns && row.stopper)
+        reader.fail(
+            fmt::format("column {} holds {}, which is not a number", row.size + 1, quote(*row.stopper)));
+    // In the short layouts only their number tells the columns apart.
+    if (row.size < columns || (row.size > columns && columns < 9))
+        reader.fail(fmt::format("this row has {} columns, but {} are expected", row.size, columns));
+
+    std::size_t next = 0;
+    const auto take = [&] { return row.numbers.at(next++); };
+    const auto take_measurement = [&] { return Measurement{take(), take()}; };
+    const double use = take();
+    if (use != 0 && use != 1) reader.fail("the first column must be 1 to use the row, or 0");
+    Bin bin;
+    bin.used = use == 1 || role == HistogramRole::model;
+    bin.lambda = take();
+    bin.beta = columns > 4 ? take() : 0;
+
+    // An empty model from MilkyWay@home's client holds NaN, and nothing in it is read.
+    const bool compared = bin.used && histogram.count > 0;
+    for (std::size_t column = 0; column < (compared ? columns : next); ++column) {
+        if (!std::isfinite(row.numbers.at(column)))
+            reader.fail(fmt::format("column {} is not finite", column + 1));
+    }
+    bin.fraction = take_measurement();
+    if (compared && bin.fraction.value < 0) reader.fail("the bin's fraction is negative");
+    for (std::size_t s = 0; s < statistic_count; ++s) {
+        if (histogram.has(static_cast<Statistic>(s))) bin.statistics.at(s) = take_measurement();
+    }
+    return bin;
+}
+
+/// Throws unless the header has all that a score needs, and the rows fill its grid.
+void check_complete(const Histogram& histogram, const Header& header, HistogramRole role) {
+    const auto refuse = [&](std::string_view cause) {
+        throw InputError(fmt::format("{}: {}", histogram.name, cause));
+    };
+    if (histogram.bins.empty()) refuse("there is no row of numbers");
+
+    std::string missing;
+    const auto need = [&](bool present, std::string_view key) {
+        if (!present) missing += fmt::format("{}'{} = ...'", missing.empty() ? "" : ", ", key);
+    };
+    need(header.count.has_value(), "n");
+    need(header.particle_mass.has_value(), "massPerParticle");
+    need(header.simulated || role == HistogramRole::data, "totalSimulated");
+    need(header.lambda_bins || histogram.columns == 4, "lambdaBins");
+    need(header.beta_bins || histogram.columns == 4, "betaBins");
+    if (!missing.empty()) refuse("a score needs more header lines; add " + missing);
+
+    if (histogram.count > 0 && histogram.particle_mass <= 0) refuse("massPerParticle must be positive");
+    if (histogram.count > 0 && histogram.simulated == 0 && role == HistogramRole::model)
+        refuse("totalSimulated must be positive");
+    if (std::ssize(histogram.bins) != histogram.lambda_bins * histogram.beta_bins)
+        refuse(fmt::format("there are {} rows, but lambdaBins = {} and betaBins = {}", histogram.bins.size(),
+                           histogram.lambda_bins, histogram.beta_bins));
+}
+
+}  // namespace
+
+Histogram parse_histogram(std::string_view text, const std::string& name, HistogramRole role) {
+    const Header header = read_header({text, name}, role);
+    Histogram histogram;
+    histogram.name = name;
+    histogram.count = header.count.value_or(0);
+    histogram.simulated = header.simulated.value_or(0);
+    histogram.particle_mass = header.particle_mass.value_or(0);
+    histogram.ranges = header.ranges;
+    histogram.smoothing_window = header.smoothing_window;
+    histogram.momentum = header.momentum;
+    histogram.momentum_error = header.momentum_error;
+
+    LineReader reader(text, name);
+    while (const std::optional<std::string_view> line = next_line(reader)) {
+        if (!is_row(*line)) continue;
+        if (std::ssize(histogram.bins) == max_histogram_bins)
+            reader.fail(fmt::format("there are more rows than the limit of {}", max_histogram_bins));
+        const Row row = split_row(*line);
+        if (histogram.bins.empty()) histogram.columns = layout(header, row);
+        histogram.bins.push_back(to_bin(row, histogram, role, reader));
+    }
+    histogram.lambda_bins = header.lambda_bins.value_or(std::ssize(histogram.bins));
+    histogram.beta_bins = header.beta_bins.value_or(1);
+    check_complete(histogram, header, role);
+    return histogram;
+}
+
+Histogram read_histogram(const std::string& path, HistogramRole role) {
+    return parse_histogram(read_file(path, max_histogram_bytes), path, role);
+}
+
+}  // namespace starstream::nbody
