@@ -1,0 +1,30 @@
+// The parts that Sandbox is set up from.
+#pragma once
+
+#include <lua.hpp>
+#include <string_view>
+
+namespace starstream::lua {
+
+/// Points Lua's stdin, stdout and stderr at the C library's. Call it before any state is made.
+void connect_standard_streams();
+
+/// Makes math.random start again, for this thread.
+void restart_math_random();
+
+/// Opens Lua's own libraries, without what a remote script must not have, and meters the rest.
+void open_standard_libraries(lua_State* state, bool debug_libraries);
+
+/// Replaces find, match, gmatch and gsub, in the table at the top of the stack, with metered ones.
+void open_patterns(lua_State* state);
+
+/// Sets the global mathematical functions and constants, and `map`, `foldl` and `zipWith`.
+void open_mathematics(lua_State* state);
+
+/// The value of `x ^ y` and of `pow(x, y)`.
+double power(double x, double y);
+
+/// As luaL_loadbuffer, for source text only.
+int load_source(lua_State* state, std::string_view text, const char* chunk_name);
+
+}  // namespace starstream::lua
