@@ -74,4 +74,8 @@ private:
     std::vector<Entry> entries_;
 };
 
+/// A flag's value as a number. Both throw InputError.
+[[nodiscard]] std::int64_t whole_number(const std::string& word, std::int64_t least, std::int64_t most);
+[[nodiscard]] double finite_number(const std::string& word);
+
 }  // namespace starstream::app

@@ -55,7 +55,7 @@ public:
 
     /// Calls `write_outputs`, publishes `tags` after an <arithmetic_version> tag, and removes the
     /// checkpoint. If a file cannot be written, the tags are still printed, the checkpoint stays,
-    /// and the OutputError goes on.
+    /// and the OutputError goes on. The job must still exist.
     void finish(std::string_view tags, const std::function<void()>& write_outputs = {});
 
 private:

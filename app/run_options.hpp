@@ -30,6 +30,9 @@ struct RunOptions {
 ///     separation  -a -s -f -y -o -e -t --integral
 void add_run_flags(Flags& flags, const Session& session, RunOptions& options);
 
+/// The volunteer's preferences for a GPU task, overridden by the flags.
+[[nodiscard]] GpuSettings gpu_settings(const Session& session, const RunOptions& options);
+
 /// The device that the flags, the client's grant and the volunteer's preferences ask for together.
 [[nodiscard]] cl_util::EngineRequest engine_request(const Session& session, const RunOptions& options);
 

@@ -3,12 +3,15 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "cl_util/request.hpp"
 
 namespace starstream::app {
 
 enum class Application { nbody, separation, tool };
+
+inline constexpr int most_threads = 4096;
 
 /// How the user, or a volunteer's project preferences, would have a GPU driven. No field changes a result.
 struct GpuSettings {
@@ -69,5 +72,13 @@ private:
     Application application_;
     std::string name_;
 };
+
+[[nodiscard]] std::unique_ptr<Session> open_standalone_session(Application application, std::string name);
+
+/// Whether the working folder is a slot of the BOINC client.
+[[nodiscard]] bool in_boinc_slot();
+
+/// Starts the BOINC library, once in a process. Throws Error if it fails.
+[[nodiscard]] std::unique_ptr<Session> open_boinc_session(Application application, std::string name);
 
 }  // namespace starstream::app

@@ -36,6 +36,7 @@ struct Stop {
         abort,     ///< the BOINC client gave the task up
     };
     Cause cause;
+    int signal = 0;
 };
 
 }  // namespace starstream::app

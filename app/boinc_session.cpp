@@ -1,0 +1,128 @@
+// A task of the BOINC client: the only file that uses the BOINC library.
+#include <boinc_api.h>
+#include <diagnostics.h>
+#include <fmt/core.h>
+#include <parse.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+
+#include "app/process.hpp"
+#include "app/session.hpp"
+#include "app/status.hpp"
+#include "app/version.hpp"
+
+namespace starstream::app {
+namespace {
+
+/// The client shows an invented figure until it gets one above 0, and only the end may be 1.
+constexpr double progress_margin = 0.001;
+
+/// Creates a marker in the slot, which the client empties only when the task is over.
+bool mark_first_start() {
+    std::FILE* const marker = std::fopen("starstream_started", "wx");
+    if (marker != nullptr) std::fclose(marker);
+    return marker != nullptr;
+}
+
+/// A value that makes no sense is passed over: it is no reason to fail a task.
+GpuSettings read_preferences(const char* xml) {
+    GpuSettings settings;
+    if (xml == nullptr) return settings;
+    if (double hertz = 0; parse_double(xml, "<gpu_target_frequency>", hertz) && hertz > 0) {
+        settings.target_frequency = hertz;
+    }
+    if (int level = 0; parse_int(xml, "<gpu_process_priority>", level) && level >= 0 && level <= 4) {
+        settings.process_priority = level;
+    }
+    parse_bool(xml, "gpu_non_responsive", settings.non_responsive);
+    parse_bool(xml, "no_gpu_checkpoint", settings.no_checkpoints);
+    return settings;
+}
+
+Grant read_grant() {
+    APP_INIT_DATA data;
+    boinc_get_init_data(data);
+    Grant grant;
+    grant.threads = data.ncpus >= 1 ? static_cast<int>(std::min<double>(data.ncpus, most_threads)) : 1;
+    if (data.gpu_type[0] != '\0') grant.gpu = {data.gpu_type, data.gpu_device_num, data.gpu_opencl_dev_index};
+    grant.preferences = read_preferences(data.project_preferences);
+    return grant;
+}
+
+BOINC_STATUS client_status() {
+    BOINC_STATUS status{};
+    boinc_get_status(&status);
+    return status;
+}
+
+class BoincSession final : public Session {
+public:
+    BoincSession(Application application, std::string name)
+        : Session(application, std::move(name)), grant_(read_grant()), first_start_(mark_first_start()) {
+        if (!first_start_) return;
+        fmt::print(stderr, "<search_application> {} </search_application>\n", version_line(application));
+        boinc_fraction_done(progress_margin);
+    }
+
+    [[nodiscard]] std::optional<Grant> grant() const override { return grant_; }
+    [[nodiscard]] bool first_start() const override { return first_start_; }
+
+    [[nodiscard]] std::string resolve(const std::string& name) const override {
+        std::string path;
+        return !name.empty() && boinc_resolve_filename_s(name.c_str(), path) == 0 ? path : name;
+    }
+
+    /// A computer that shuts down signals the task as well as the client.
+    void take_control() override { catch_stop_signals(); }
+
+    [[nodiscard]] Order order() override {
+        const BOINC_STATUS status = client_status();
+        if (status.quit_request != 0 || status.abort_request != 0 || status.no_heartbeat != 0)
+            return Order::stop;
+        if (stop_signal() != 0) return Order::stop;
+        return status.suspended != 0 ? Order::suspend : Order::work;
+    }
+
+    [[noreturn]] void stop() override {
+        throw Stop{client_status().abort_request != 0 ? Stop::Cause::abort : Stop::Cause::quit};
+    }
+
+    void report_progress(double fraction) override {
+        boinc_fraction_done(progress_margin + (1 - 2 * progress_margin) * fraction);
+    }
+
+    [[nodiscard]] bool checkpoint_due(bool /*by_the_clock*/) override {
+        return boinc_time_to_checkpoint() != 0;
+    }
+    void checkpoint_done() override { boinc_checkpoint_completed(); }
+    void finish(int status) override { boinc_finish(status); }
+
+private:
+    Grant grant_;
+    bool first_start_;
+};
+
+}  // namespace
+
+bool in_boinc_slot() {
+    std::error_code absent;
+    return std::filesystem::exists(INIT_DATA_FILE, absent);
+}
+
+std::unique_ptr<Session> open_boinc_session(Application application, std::string name) {
+    // The client has redirected standard error already, which the library's default would do again.
+    boinc_init_diagnostics(BOINC_DIAG_DUMPCALLSTACKENABLED);
+    BOINC_OPTIONS options;
+    boinc_options_defaults(options);
+    options.direct_process_action = 0;  // else it would stop threads anywhere, and exit from a signal handler
+    options.multi_thread = 1;
+    if (const int error = boinc_init_options(&options); error != 0) {
+        throw Error(fmt::format("the BOINC library did not start: error {}", error));
+    }
+    return std::make_unique<BoincSession>(application, std::move(name));
+}
+
+}  // namespace starstream::app

@@ -1,0 +1,48 @@
+#include "checkpoint/container.hpp"
+
+namespace starstream::checkpoint {
+namespace {
+
+constexpr std::string_view magic = "STARCKPT";
+constexpr std::uint32_t container_version = 1;
+constexpr std::size_t checksum_size = sizeof(std::uint64_t);
+
+}  // namespace
+
+std::string encode(const Contents& contents) {
+    Writer writer;
+    writer.u64(Reader(magic).u64());
+    writer.u32(container_version);
+    writer.u32(contents.arithmetic);
+    writer.u64(contents.identity);
+    writer.text(contents.application);
+    writer.text(contents.recipe);
+    writer.text(contents.state);
+    writer.u64(hash(writer.bytes()));
+    return writer.bytes();
+}
+
+Contents decode(std::string_view bytes) {
+    if (!looks_like_checkpoint(bytes)) throw CheckpointError("it is no Starstream checkpoint");
+    if (bytes.size() < magic.size() + checksum_size) throw CheckpointError("it is cut short");
+    const std::string_view summed = bytes.substr(0, bytes.size() - checksum_size);
+    if (Reader(bytes.substr(summed.size())).u64() != hash(summed)) {
+        throw CheckpointError("it is damaged or cut short");
+    }
+
+    Reader reader(summed.substr(magic.size()));
+    reader.version(container_version);
+    Contents contents;
+    contents.arithmetic = reader.u32();
+    contents.identity = reader.u64();
+    contents.application = reader.text();
+    contents.recipe = reader.text();
+    contents.state = reader.text();
+    return contents;
+}
+
+bool looks_like_checkpoint(std::string_view bytes) {
+    return magic.starts_with(bytes.substr(0, magic.size()));
+}
+
+}  // namespace starstream::checkpoint

@@ -1,0 +1,48 @@
+"""Fixtures for the tests that run the programs, which are in STARSTREAM_BIN or else build/bin."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def repository():
+    return REPOSITORY
+
+
+@pytest.fixture(scope="session")
+def bin_dir():
+    return Path(os.environ.get("STARSTREAM_BIN", REPOSITORY / "build" / "bin")).resolve()
+
+
+@pytest.fixture
+def run(bin_dir, tmp_path):
+    """run("milkyway_nbody", "-f", path, ...) runs a program in tmp_path, and returns its CompletedProcess.
+
+    The exit status must be `status`: 0 by default, "refused" for any failure but a signal, None
+    for anything. `env` adds to the environment. Other keywords go to subprocess.run.
+    """
+
+    def run_program(program, *arguments, status=0, env=None, cwd=tmp_path, timeout=300, **options):
+        done = subprocess.run(
+            [bin_dir / program, *map(str, arguments)],
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+            timeout=timeout,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+            **options,
+        )
+        if status == "refused":
+            assert done.returncode > 0, done.stderr
+        elif status is not None:
+            assert done.returncode == status, done.stderr
+        return done
+
+    return run_program
