@@ -1,7 +1,25 @@
 # OpenCL's headers only: the loader is opened at run time, so that the programs start without one.
 find_path(OPENCL_HEADERS CL/cl.h REQUIRED NO_CMAKE_FIND_ROOT_PATH PATHS /usr/include)
+add_library(opencl_headers INTERFACE)
+# A cross compiler must not see the rest of the host's headers.
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/include)
+file(CREATE_LINK ${OPENCL_HEADERS}/CL ${CMAKE_CURRENT_BINARY_DIR}/include/CL SYMBOLIC)
+target_include_directories(opencl_headers SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/include)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp opencl/*.cpp)
 add_library(starstream_cl_util STATIC ${sources})
-target_link_libraries(starstream_cl_util PUBLIC starstream_common PRIVATE ${CMAKE_DL_LIBS})
-target_include_directories(starstream_cl_util SYSTEM PRIVATE ${OPENCL_HEADERS})
+target_link_libraries(starstream_cl_util PUBLIC starstream_common PRIVATE opencl_headers ${CMAKE_DL_LIBS})
+
+if(starstream_has_cuda)
+  # "native" and "all" name no number; a card that is too old then fails when a kernel is loaded.
+  string(REGEX MATCHALL "[0-9]+" capabilities "${CMAKE_CUDA_ARCHITECTURES}")
+  list(SORT capabilities COMPARE NATURAL)
+  list(APPEND capabilities 0)
+  list(GET capabilities 0 oldest)
+  set_source_files_properties(cuda/inventory.cpp PROPERTIES
+                              COMPILE_DEFINITIONS STARSTREAM_OLDEST_CUDA_CAPABILITY=${oldest})
+  target_sources(starstream_cl_util PRIVATE cuda/inventory.cpp cuda/cuda_gpu.cpp)
+  target_link_libraries(starstream_cl_util PRIVATE CUDA::cudart_static)
+else()
+  target_sources(starstream_cl_util PRIVATE cuda/absent.cpp)
+endif()

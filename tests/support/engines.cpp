@@ -23,7 +23,8 @@ const Engines* open_cpu_engines() {
 
 const Engines* open_device_engines() {
     Engines engines;
-    // OPEN
+    for (const cl_util::Device& device : usable_devices())
+        engines.push_back(cl_util::open_engine({}, device));
     return new Engines(std::move(engines));
 }
 
@@ -34,6 +35,16 @@ const Engines* join(const Engines& first, const Engines& second) {
 }
 
 }  // namespace
+
+std::vector<cl_util::Device> usable_devices() {
+    std::vector<cl_util::Device> devices = cl_util::cuda_inventory().devices;
+    for (const cl_util::Platform& platform : cl_util::opencl_inventory().platforms) {
+        devices.insert(devices.end(), platform.devices.begin(), platform.devices.end());
+    }
+    std::erase_if(devices, [](const cl_util::Device& device) { return !device.usable(); });
+    if (devices.empty()) throw DeviceError("the tests need a GPU, or PoCL (the package pocl-opencl-icd)");
+    return devices;
+}
 
 const Engine& scalar_engine() { return cpu_engines().front(); }
 

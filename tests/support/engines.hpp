@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "cl_util/devices.hpp"
 #include "cl_util/engine.hpp"
 
 namespace starstream::test {
@@ -14,8 +15,11 @@ namespace starstream::test {
 /// Each SIMD level of this CPU with 1, 2 and 7 threads.
 [[nodiscard]] const std::vector<cl_util::Engine>& cpu_engines();
 
-/// Each usable CUDA and OpenCL device: PoCL, and any real GPU. They are opened once and keep their
-/// built kernels. Throws if there is none, so that no test passes by running on nothing.
+/// Each usable CUDA and OpenCL device: PoCL, and any real GPU. Throws if there is none, so that no
+/// test passes by running on nothing.
+[[nodiscard]] std::vector<cl_util::Device> usable_devices();
+
+/// An engine for each of usable_devices(). They are opened once and keep their built kernels.
 [[nodiscard]] const std::vector<cl_util::Engine>& device_engines();
 
 /// cpu_engines(), then device_engines().

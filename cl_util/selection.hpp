@@ -1,0 +1,21 @@
+// The rules that turn a request into a device. docs/devices.md states them for users.
+#pragma once
+
+#include <functional>
+
+#include "cl_util/devices.hpp"
+#include "cl_util/request.hpp"
+
+namespace starstream::cl_util {
+
+/// The machine's devices. Asking loads a driver, so the rules ask only for what they need.
+struct Hardware {
+    std::function<const CudaInventory&()> cuda = cuda_inventory;
+    std::function<const OpenClInventory&()> opencl = opencl_inventory;
+};
+
+/// A usable device of `hardware`, or null if the request is best served by the CPU. Throws DeviceError,
+/// saying why, if a GPU is wanted and none can be had. Logs a warning for a flag that has no effect.
+[[nodiscard]] const Device* choose_device(const EngineRequest& request, const Hardware& hardware = {});
+
+}  // namespace starstream::cl_util

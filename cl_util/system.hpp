@@ -1,0 +1,18 @@
+// What cl_util needs of the operating system. system_linux.cpp is the only file to port.
+#pragma once
+
+#include <chrono>
+#include <string>
+
+namespace starstream::cl_util {
+
+/// The OpenCL loader's function of that name, or null. Throws DeviceError if there is no loader.
+[[nodiscard]] void* find_opencl_function(const char* name);
+
+/// Why this user cannot reach an NVIDIA card that the system has; empty if there is no such obstacle.
+[[nodiscard]] std::string nvidia_access_problem();
+
+/// Sleeps, and wakes as punctually as the system allows.
+void nap(std::chrono::nanoseconds time);
+
+}  // namespace starstream::cl_util
