@@ -1,1 +1,5 @@
 starstream_library(starstream_test_support LINK starstream_cl_util)
+
+add_library(faulty_opencl MODULE faulty_opencl/layer.cpp)
+target_link_libraries(faulty_opencl PRIVATE opencl_headers)
+set_target_properties(faulty_opencl PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
