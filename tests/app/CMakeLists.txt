@@ -1,0 +1,1 @@
+starstream_test(app_tests LINK starstream_app)

@@ -1,0 +1,1 @@
+starstream_test(checkpoint_tests LINK starstream_checkpoint)
