@@ -34,6 +34,8 @@ public:
 
 private:
     class Path;
+    [[nodiscard]] SsFieldStep galaxy_in_step(std::int64_t n) const;
+
     Potential potential_;
     double timestep_;
     double present_time_;

@@ -1,7 +1,9 @@
 // The field of a thick exponential disk, interpolated in a table that disk_table.cpp builds.
 //
-// The table holds (-g_R / R, -g_z / |z|) for unit mass at each pair of nodes, with |z| varying
-// fastest. Both axes have the same nodes: each octave of 1 + length * per_unit is cut into equal
+// The table holds (g_R / R, g_z / z), as ratios to those of a Plummer sphere of the same mass and a like
+// size, at each pair of nodes (R, |z|), with |z| varying fastest.
+//
+// Both axes have the same nodes: each octave of 1 + length * per_unit is cut into equal
 // cells, so a length's cell is in the leading bits of a double and takes no logarithm. A cell has
 // five evenly spaced nodes and shares the outer two, which makes the field continuous.
 #ifndef STARSTREAM_NBODY_POTENTIALS_TABULATED_DISK_H
@@ -35,13 +37,17 @@ SS_FN SsDiskStencil ss_disk_stencil(const SsDisk* disk, double length) {
     return stencil;
 }
 
+/// -g / x for that Plummer sphere.
+SS_FN double ss_disk_reference_pull(double mass, double a, double b, double r2) {
+    return ss_plummer_pull(mass, ss_fma(a, a, ss_fma(b, b, r2)));
+}
+
 SS_FN SsVec3 ss_add_tabulated_disk(SsVec3 sum, const SsDisk* disk, SS_GLOBAL const double* table, SsVec3 x) {
     const double cylinder2 = ss_fma(x.y, x.y, x.x * x.x);
     const SsDiskStencil rows = ss_disk_stencil(disk, ss_sqrt(cylinder2));
     const SsDiskStencil columns = ss_disk_stencil(disk, ss_abs(x.z));
-    if (rows.cell >= disk->cells || columns.cell >= disk->cells) {  // so far out that it is a point
-        return ss_add_multiple(sum, -ss_plummer_pull(disk->mass, ss_fma(x.z, x.z, cylinder2)), x);
-    }
+    const double pull = ss_disk_reference_pull(disk->mass, disk->a, disk->b, ss_fma(x.z, x.z, cylinder2));
+    if (rows.cell >= disk->cells || columns.cell >= disk->cells) return ss_add_multiple(sum, -pull, x);
     const ss_i64 nodes = SS_DISK_DEGREE * disk->cells + 1;
     const ss_i64 corner = SS_DISK_DEGREE * (rows.cell * nodes + columns.cell);
     double radial = 0.0;
@@ -57,7 +63,7 @@ SS_FN SsVec3 ss_add_tabulated_disk(SsVec3 sum, const SsDisk* disk, SS_GLOBAL con
         radial = ss_fma(rows.weights[i], row_radial, radial);
         vertical = ss_fma(rows.weights[i], row_vertical, vertical);
     }
-    return ss_add_axisymmetric(sum, disk->mass * radial, disk->mass * vertical, x);
+    return ss_add_axisymmetric(sum, pull * radial, pull * vertical, x);
 }
 
 #endif

@@ -1,0 +1,174 @@
+// The exact field of a thick exponential disk, without oscillating integrals.
+//
+// With N_d(x; v) the d-dimensional Gaussian of variance v, 1 / |x| = 2 pi Int N_3(x; u) du. The disk's
+// radial and vertical profiles are mixtures of Gaussians too, and variances add in a convolution, so
+//
+//     Phi(R, z) = -2 pi M Int < N_2(R; v + u) > < N_1(z; w + u) > du
+//
+// with the means taken over the variances v and w of the two mixtures. In the logarithms of u, v and w
+// every integrand is analytic and dies away at both ends, so the trapezoid rule converges geometrically.
+#include "nbody/potentials/disk_table.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <mutex>
+#include <numbers>
+#include <utility>
+
+#include "common/maths.hpp"
+#include "nbody/potentials/tabulated_disk.h"
+
+namespace starstream::nbody {
+namespace {
+
+using std::numbers::pi;
+
+constexpr double log_step = 0.5;         // of the trapezoid rules, for an error near 1e-7
+constexpr double least_log = -26;        // ln of the least variance that matters, in the grid's unit
+constexpr double reach = 1024;           // in the larger scale; a point mass is good to 2e-5 beyond it
+constexpr double least_ratio = 0x1p-24;  // of the two scales; a thinner disk is thickened to it
+constexpr std::size_t kept_tables = 4;
+
+struct Gaussian {
+    double variance;
+    double weight;
+};
+
+/// Gaussians of variance `scale2` x, where x has the probability density `density` on (0, 50).
+template <typename Density>
+std::vector<Gaussian> mixture(double scale2, const Density& density) {
+    std::vector<Gaussian> terms;
+    for (int i = 0; least_log + i * log_step < 4; ++i) {
+        const double x = maths::exp(least_log + i * log_step);
+        const double weight = log_step * x * density(x);
+        if (weight > 0) terms.push_back({scale2 * x, weight});
+    }
+    return terms;
+}
+
+/// exp(-R / a) in the plane: the variance has a gamma distribution of shape 3/2.
+std::vector<Gaussian> radial_mixture(double a) {
+    return mixture(2 * a * a, [](double x) { return 2 * std::sqrt(x / pi) * maths::exp(-x); });
+}
+
+/// exp(-|z| / b): the variance has an exponential distribution.
+std::vector<Gaussian> exponential_mixture(double b) {
+    return mixture(2 * b * b, [](double x) { return maths::exp(-x); });
+}
+
+/// sech^2(z / b): the standard deviation has Kolmogorov's distribution, whose two series each converge
+/// within a few terms on one side of 1.
+std::vector<Gaussian> sech2_mixture(double b) {
+    return mixture(b * b, [](double x) {
+        double sum = 0;
+        for (int k = 1; k <= 6; ++k) {
+            if (x >= 1) {
+                sum += (k % 2 == 1 ? 4 : -4) * k * k * maths::exp(-2 * k * k * x);
+            } else {
+                const double exponent = (2 * k - 1) * (2 * k - 1) * pi * pi / (8 * x);
+                sum += std::sqrt(2 * pi / x) * (exponent - 0.5) / x * maths::exp(-exponent);
+            }
+        }
+        return sum;
+    });
+}
+
+/// A profile blurred by each kernel Gaussian: its value, and minus its slope over the length.
+/// Both are indexed by kernel, then by node.
+struct Blurred {
+    std::vector<double> value;
+    std::vector<double> slope;
+};
+
+Blurred blur(const std::vector<Gaussian>& profile, int dimensions, const std::vector<Gaussian>& kernels,
+             const std::vector<double>& lengths) {
+    const std::size_t nodes = lengths.size();
+    Blurred blurred{std::vector<double>(kernels.size() * nodes), std::vector<double>(kernels.size() * nodes)};
+    for (std::size_t k = 0; k < kernels.size(); ++k) {
+        for (const Gaussian& term : profile) {
+            const double precision = 1 / (term.variance + kernels[k].variance);
+            const double plane = precision / (2 * pi);
+            const double peak = term.weight * (dimensions == 2 ? plane : std::sqrt(plane));
+            for (std::size_t i = 0; i < nodes; ++i) {
+                const double exponent = 0.5 * precision * lengths[i] * lengths[i];
+                if (exponent > 50) break;
+                const double value = peak * (exponent < 1e-4 ? 1 - exponent : maths::exp(-exponent));
+                blurred.value[k * nodes + i] += value;
+                blurred.slope[k * nodes + i] += value * precision;
+            }
+        }
+    }
+    return blurred;
+}
+
+/// The nodes of either axis, in the grid's unit, out to at least `farthest`.
+std::vector<double> axis_nodes(double farthest) {
+    constexpr int per_octave = SS_DISK_DEGREE << SS_DISK_CELL_BITS;
+    std::vector<double> lengths = {0};
+    for (int octave = 0; lengths.back() < farthest; ++octave) {
+        for (int i = 1; i <= per_octave; ++i) {
+            lengths.push_back(std::ldexp(1 + static_cast<double>(i) / per_octave, octave) - 1);
+        }
+    }
+    return lengths;
+}
+
+DiskTable build(const Disk& disk) {
+    const double larger = std::max(disk.scale_length, disk.scale_height);
+    const double ratio = std::max(std::min(disk.scale_length, disk.scale_height) / larger, least_ratio);
+    // The grid's unit is a quarter of the smaller scale.
+    const double a = disk.scale_length < larger ? 4 : 4 / ratio;
+    const double b = disk.scale_length < larger ? 4 / ratio : 4;
+    const std::vector<double> lengths = axis_nodes(reach * std::max(a, b));
+    const std::size_t nodes = lengths.size();
+
+    std::vector<Gaussian> kernels;
+    const double widest = 1e5 * lengths.back() * lengths.back();
+    for (int i = 0; kernels.empty() || kernels.back().variance < widest; ++i) {
+        const double u = maths::exp(least_log + i * log_step);
+        kernels.push_back({u, 2 * pi * log_step * u});
+    }
+    const bool sech2 = disk.kind == DiskKind::sech2_exponential;
+    const Blurred radial = blur(radial_mixture(a), 2, kernels, lengths);
+    const Blurred vertical = blur(sech2 ? sech2_mixture(b) : exponential_mixture(b), 1, kernels, lengths);
+
+    DiskTable table{.cells = static_cast<std::int64_t>(nodes / SS_DISK_DEGREE),
+                    .per_unit = 4 / (ratio * larger),
+                    .values = std::vector<double>(2 * nodes * nodes)};
+    for (std::size_t i = 0; i < nodes; ++i) {
+        double* const row = &table.values[2 * i * nodes];
+        for (std::size_t k = 0; k < kernels.size(); ++k) {
+            const double slope = kernels[k].weight * radial.slope[k * nodes + i];
+            const double value = kernels[k].weight * radial.value[k * nodes + i];
+            for (std::size_t j = 0; j < nodes; ++j) {
+                row[2 * j] += slope * vertical.value[k * nodes + j];
+                row[2 * j + 1] += value * vertical.slope[k * nodes + j];
+            }
+        }
+        for (std::size_t j = 0; j < nodes; ++j) {
+            const double reference =
+                ss_disk_reference_pull(1, a, b, lengths[i] * lengths[i] + lengths[j] * lengths[j]);
+            row[2 * j] /= reference;
+            row[2 * j + 1] /= reference;
+        }
+    }
+    return table;
+}
+
+}  // namespace
+
+std::shared_ptr<const DiskTable> disk_table(const Disk& disk) {
+    static std::mutex mutex;
+    static std::deque<std::pair<Disk, std::shared_ptr<const DiskTable>>> latest;
+
+    const Disk shape{.kind = disk.kind, .scale_length = disk.scale_length, .scale_height = disk.scale_height};
+    const std::scoped_lock lock(mutex);
+    for (const auto& [known, table] : latest) {
+        if (known == shape) return table;
+    }
+    if (latest.size() == kept_tables) latest.pop_front();
+    return latest.emplace_back(shape, std::make_shared<const DiskTable>(build(shape))).second;
+}
+
+}  // namespace starstream::nbody
