@@ -1,0 +1,1 @@
+starstream_library(starstream_nbody_models LINK starstream_common)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 namespace starstream::nbody {
 
 enum class DwarfKind { plummer, general_hernquist, nfw, cored, einasto };
@@ -18,6 +20,6 @@ struct Dwarf {
 
 /// Throws an InputError that names the Lua key unless the mass is >= 0, the lengths are > 0 and all is
 /// finite.
-void validate(const Dwarf& dwarf);
+void validate(const Dwarf& dwarf, std::string_view name = "Dwarf");
 
 }  // namespace starstream::nbody

@@ -14,7 +14,7 @@ struct VirialRatios {
     std::optional<double> stars;  ///< the light bodies, in the gravity of all
 };
 
-/// Exact for up to 1,024 bodies. For more, W comes from a fixed sample of a million pairs.
+/// Exact for up to 512 bodies of each kind. For more, W comes from a fixed sample of pairs, to about 1%.
 [[nodiscard]] VirialRatios virial_ratios(std::span<const Body> bodies, double eps2);
 
 /// Notes the ratios in the log. Call it once, on a workunit's initial bodies.
