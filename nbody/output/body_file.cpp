@@ -1,0 +1,123 @@
+#include "nbody/output/body_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <initializer_list>
+#include <iterator>
+#include <utility>
+#include <vector>
+
+#include "common/atomic_file.hpp"
+#include "nbody/output/numbers.hpp"
+#include "nbody/scoring/sky.hpp"
+
+namespace starstream::nbody {
+namespace {
+
+constexpr std::size_t column_width = 22;
+constexpr std::size_t bodies_per_task = 512;
+constexpr std::size_t tasks_per_round = 32;
+
+/// The mean position and velocity, weighted by mass unless no body has any.
+std::string centres(std::span<const Body> bodies) {
+    const bool massless = std::ranges::all_of(bodies, [](const Body& body) { return body.mass == 0; });
+    Vec3 position{};
+    Vec3 velocity{};
+    double total = 0;
+    for (const Body& body : bodies) {
+        const double weight = massless ? 1 : body.mass;
+        position += body.position * weight;
+        velocity += body.velocity * weight;
+        total += weight;
+    }
+    const auto mean = [total](Vec3 sum) {
+        return fmt::format("{}, {}, {}", fixed(sum.x / total, 6), fixed(sum.y / total, 6),
+                           fixed(sum.z / total, 6));
+    };
+    return fmt::format("centerOfMass = {},   centerOfMomentum = {},\n", mean(position), mean(velocity));
+}
+
+class Table {
+public:
+    explicit Table(const BodyFileFormat& format)
+        : simple_(format.context.simple_output), observer_(format.context) {
+        if (format.settings && !simple_) frame_.emplace(*format.settings);
+    }
+
+    [[nodiscard]] std::string heading() const {
+        std::string text = fmt::format("# ignore  {:>8}", "id");
+        const auto add = [&](std::initializer_list<const char*> names) {
+            for (const char* name : names) text += fmt::format("  {:>{}}", name, column_width);
+        };
+        add({"x", "y", "z"});
+        if (!simple_) add({"l", "b", "r"});
+        add({"v_x", "v_y", "v_z", "mass"});
+        if (!simple_) add({"v_los", "pmra", "pmdec"});
+        if (frame_) add({"Lambda", "Beta"});
+        return text + '\n';
+    }
+
+    void append_row(std::string& text, const Body& body) const {
+        const auto add = [&](std::initializer_list<double> values) {
+            for (const double value : values) {
+                text += ", ";
+                append_fixed(text, value, 15, column_width);
+            }
+        };
+        const auto [x, v] = std::pair(body.position, body.velocity);
+        fmt::format_to(std::back_inserter(text), "{:8d}, {:8d}", body.dark ? 1 : 0, body.id);
+        if (simple_) {
+            add({x.x, x.y, x.z, v.x, v.y, v.z, body.mass});
+        } else {
+            const SkyPosition galactic = observer_.galactic(x);
+            const SkyMotion motion = observer_.motion(x, v);
+            add({x.x, x.y, x.z, galactic.longitude, galactic.latitude, motion.distance, v.x, v.y, v.z,
+                 body.mass, motion.line_of_sight_velocity, motion.proper_motion_ra,
+                 motion.proper_motion_dec});
+        }
+        if (frame_) {
+            const SkyPosition stream = frame_->coordinates(observer_.offset(x));
+            add({stream.longitude, stream.latitude});
+        }
+        text += '\n';
+    }
+
+private:
+    bool simple_;
+    Observer observer_;
+    std::optional<StreamFrame> frame_;
+};
+
+}  // namespace
+
+void write_body_file(const std::string& path, std::span<const Body> bodies, const BodyFileFormat& format,
+                     ThreadPool& threads) {
+    const Table table(format);
+    AtomicFile file(path);
+    if (format.enclosed) file.write("<bodies>\n");
+    file.write(fmt::format("simple_output = {:d}\nhasMilkyway  = {:d}\n", format.context.simple_output,
+                           format.has_galaxy));
+    file.write(centres(bodies));
+    file.write(table.heading());
+
+    std::vector<std::string> pieces(tasks_per_round);
+    while (!bodies.empty()) {
+        const std::size_t size = std::min(bodies.size(), bodies_per_task * tasks_per_round);
+        threads.for_ranges(size, bodies_per_task, [&](std::size_t begin, std::size_t end, int) {
+            // A local string, since neighbours in the vector share a cache line.
+            std::string piece = std::move(pieces[begin / bodies_per_task]);
+            for (std::size_t i = begin; i < end; ++i) table.append_row(piece, bodies[i]);
+            pieces[begin / bodies_per_task] = std::move(piece);
+        });
+        for (std::string& piece : pieces) {
+            file.write(piece);
+            piece.clear();
+        }
+        bodies = bodies.subspan(size);
+    }
+    if (format.enclosed) file.write("</bodies>\n");
+    file.commit();
+}
+
+}  // namespace starstream::nbody

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "common/thread_pool.hpp"
+#include "nbody/body.hpp"
+#include "nbody/context.hpp"
+#include "nbody/scoring/histogram_settings.hpp"
+
+namespace starstream::nbody {
+
+struct BodyFileFormat {
+    Context context;                            ///< for `simple_output` and the Sun
+    std::optional<HistogramSettings> settings;  ///< without it, the full form lacks lambda and beta
+    bool has_galaxy = false;                    ///< the field is a built-in potential
+    bool enclosed = false;                      ///< between <bodies> and </bodies>, as under BOINC
+};
+
+/// Writes the file whole or not at all, in little memory. Throws OutputError.
+void write_body_file(const std::string& path, std::span<const Body> bodies, const BodyFileFormat& format,
+                     ThreadPool& threads);
+
+}  // namespace starstream::nbody

@@ -1,0 +1,172 @@
+#include "nbody/output/description.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <initializer_list>
+#include <utility>
+
+#include "common/arithmetic.hpp"
+#include "nbody/output/numbers.hpp"
+
+namespace starstream::nbody {
+namespace {
+
+/// An enumerator's name, from a list in the enumeration's order.
+template <typename Enum>
+std::string_view name(Enum value, std::initializer_list<std::string_view> names) {
+    return *(names.begin() + static_cast<std::size_t>(value));
+}
+
+std::string_view name(Criterion criterion) { return name(criterion, {"Exact", "TreeCode", "SW93", "BH86"}); }
+
+template <typename Value>
+std::string line(std::string_view key, const Value& value) {
+    return fmt::format("{} = {}\n", key, value);
+}
+
+/// A part of the potential as Lua would build it. A key that the model lacks is 0, and is left out.
+std::string part(std::string_view key, std::string_view family, std::string_view model,
+                 std::initializer_list<std::pair<std::string_view, double>> members) {
+    std::string list;
+    for (const auto& [member, value] : members) {
+        if (value != 0 && model != "none")
+            list += fmt::format("{}{} = {}", list.empty() ? "" : ", ", member, value);
+    }
+    return fmt::format("{} = {}.{}{{{}}}\n", key, family, model, list);
+}
+
+std::string describe_disk(std::string_view key, const Disk& disk) {
+    return part(key, "Disk",
+                name(disk.kind, {"none", "miyamotoNagai", "freeman", "doubleExponential", "sech2Exponential",
+                                 "orbitingBar"}),
+                {{"mass", disk.mass},
+                 {"scaleLength", disk.scale_length},
+                 {"scaleHeight", disk.scale_height},
+                 {"patternSpeed", disk.pattern_speed},
+                 {"startAngle", disk.start_angle}});
+}
+
+std::string describe_halo(const Halo& halo) {
+    return part("halo", "Halo",
+                name(halo.kind, {"none", "logarithmic", "triaxial", "nfw", "nfwmass", "hernquist", "plummer",
+                                 "wilkinsonEvans", "allenSantillan", "ninkovic", "caustic"}),
+                {{"vhalo", halo.vhalo},
+                 {"mass", halo.mass},
+                 {"rho0", halo.rho0},
+                 {"scaleLength", halo.scale_length},
+                 {"flattenX", halo.flatten_x},
+                 {"flattenY", halo.flatten_y},
+                 {"flattenZ", halo.flatten_z},
+                 {"triaxAngle", halo.triax_angle},
+                 {"gamma", halo.gamma},
+                 {"lambda", halo.lambda}});
+}
+
+std::string triple(Vec3 v) { return fmt::format("({}, {}, {})", v.x, v.y, v.z); }
+
+std::string as_comments(std::string_view lines) {
+    std::string text;
+    for (const char c : lines) {
+        if (text.empty() || text.back() == '\n') text += c == '\n' ? "#" : "# ";
+        text += c;
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string describe(const HistogramSettings& settings) {
+    const auto axis = [](std::string_view key, double start, double end, std::int64_t bins) {
+        return fmt::format("({0}Start, {0}End, {0}Bins) = ({1}, {2}, {3})\n", key, start, end, bins);
+    };
+    return line("(phi, theta, psi)", triple({settings.phi, settings.theta, settings.psi})) +
+           axis("lambda", settings.lambda_start, settings.lambda_end, settings.lambda_bins) +
+           axis("beta", settings.beta_start, settings.beta_end, settings.beta_bins) +
+           line("nbodyLikelihoodMethod",
+                name(settings.method, {"EMD", "Original", "AltOriginal", "ChisqAlt", "Poisson", "Kolmogorov",
+                                       "KullbackLeibler", "Saha"}));
+}
+
+std::string describe(const ExternalField& field) {
+    if (!field.potential) return line("potential", field.function ? "a Lua function" : "none");
+    const Spherical& bulge = field.potential->spherical;
+    std::string text = part("spherical", "Spherical", name(bulge.kind, {"none", "hernquist", "plummer"}),
+                            {{"mass", bulge.mass}, {"scale", bulge.scale}}) +
+                       describe_disk("disk", field.potential->disk) +
+                       describe_disk("disk2", field.potential->disk2) + describe_halo(field.potential->halo);
+    if (field.lmc) {
+        text += line("LMC starting position", triple(field.lmc->position));
+        text += line("LMC starting velocity", triple(field.lmc->velocity));
+    }
+    return text;
+}
+
+std::string describe(const Context& context) {
+    std::string text;
+    const auto add = [&](std::string_view key, const auto& value) { text += line(key, value); };
+    const auto add_clipping = [&](std::string_view key, Clipping clipping) {
+        text +=
+            fmt::format("({0}Sigma, {0}Correct) = ({1}, {2})\n", key, clipping.sigma, clipping.correction);
+    };
+    add("timeEvolve", context.time_evolve);
+    add("timestep", context.timestep);
+    add("steps", context.steps);
+    add("eps2", context.eps2);
+    add("criterion", name(context.criterion));
+    add("theta", context.theta);
+    add("useQuad", context.use_quadrupole);
+    add("sunGCDist", context.sun_distance);
+    add("(sunVelx, sunVely, sunVelz)", triple(context.sun_velocity));
+    add("LMC", context.lmc);
+    if (context.lmc) {
+        add("(LMCmass, LMCscale, coulomb_log)",
+            triple({context.lmc_mass, context.lmc_scale, context.coulomb_log}));
+        add("LMCDynaFric", context.lmc_friction);
+    }
+    add("calibrationRuns", context.calibration_runs);
+    add("useBestLike", context.use_best_likelihood);
+    add("BestLikeStart", context.best_likelihood_start);
+
+    std::string terms;
+    for (const Term term : terms_of(context))
+        terms += fmt::format("{}{}", terms.empty() ? "" : ", ", info(term).tag);
+    add("likelihood terms", terms);
+    add_clipping("Beta", context.beta_clipping);
+    add_clipping("Vel", context.velocity_clipping);
+    add_clipping("Dist", context.distance_clipping);
+    add_clipping("PM", context.proper_motion_clipping);
+    if (context.use_momentum) add_clipping("Momentum", context.momentum_clipping);
+    add("IterMax", context.clipping_passes);
+    add("SimpleOutput", context.simple_output);
+    add("InitialOutput", context.initial_output);
+    add("MultiOutput", context.multi_output);
+    if (context.multi_output) add("OutputFreq", context.output_frequency);
+    return text;
+}
+
+std::string histogram_comments(const Context& context, const ExternalField& field,
+                               const HistogramSettings& settings, const HistogramOrigin& origin) {
+    const Disk bar = field.potential ? field.potential->disk2 : Disk{};
+    const double bar_lag = bar.kind == DiskKind::orbiting_bar ? origin.time - origin.present_time : 0;
+
+    // Users' scripts look for these keys, which are MilkyWay@home's.
+    std::string text = fmt::format("Starstream, arithmetic version {}\n\n", arithmetic_version);
+    const auto add = [&](std::string_view key, double value) { text += line(key, fixed(value, 6)); };
+    text += describe(settings) + '\n' + line("Nbody", origin.bodies);
+    add("Evolve backward time", context.time_back);
+    add("Evolve forward time", origin.time);
+    add("Best Likelihood", origin.tracked_score);
+    add("Timestep", context.timestep);
+    add("Sun GC Dist", context.sun_distance);
+    text += line("Criterion", name(context.criterion));
+    add("Theta", context.theta);
+    text += line("Quadrupole Moments", context.use_quadrupole);
+    add("Eps", std::sqrt(context.eps2));
+    add("Bar Time Error", bar_lag);
+    add("Bar Angle Error", bar_lag * bar.pattern_speed);
+    return as_comments(text + '\n' + describe(field) + '\n');
+}
+
+}  // namespace starstream::nbody

@@ -1,0 +1,72 @@
+#include "nbody/output/histogram_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "nbody/output/numbers.hpp"
+
+namespace starstream::nbody {
+namespace {
+
+std::size_t written_statistics(const Histogram& histogram) {
+    return static_cast<std::size_t>(std::max(histogram.columns, 9) - 5) / 2;
+}
+
+std::string vector_line(std::string_view key, const std::optional<Vec3>& v) {
+    return v ? fmt::format("{} = {{{}, {}, {}}}\n", key, fixed(v->x), fixed(v->y), fixed(v->z)) : "";
+}
+
+std::string header(const Histogram& histogram) {
+    std::string text =
+        fmt::format("n = {}\nmassPerParticle = {}\ntotalSimulated = {}\nlambdaBins = {}\nbetaBins = {}\n",
+                    histogram.count, fixed(histogram.particle_mass), histogram.simulated,
+                    histogram.lambda_bins, histogram.beta_bins);
+    // Without blanks, which would cut the list short for MilkyWay@home's client 1.93.
+    std::string limits;
+    for (const LambdaRange range : histogram.ranges)
+        limits += fmt::format("{}{},{}", limits.empty() ? "" : ",", fixed(range.low), fixed(range.high));
+    if (!limits.empty()) text += fmt::format("EMDRange = {{{}}}\n", limits);
+    if (histogram.smoothing_window > 1)
+        text += fmt::format("betaDispBins = {}\n", histogram.smoothing_window);
+    text += vector_line("L", histogram.momentum) + vector_line("LErr", histogram.momentum_error);
+    if (histogram.has(Statistic::proper_motion_ra)) text += "hasPM = 1\n";
+    if (histogram.has(Statistic::distance)) text += "!\n";
+    return text;
+}
+
+}  // namespace
+
+std::string format_histogram(const Histogram& histogram, bool enclosed) {
+    std::string text = (enclosed ? "<histogram>\n" : "") + header(histogram);
+    const auto add = [&](double first, double second) {
+        for (const double value : {first, second}) {
+            text += ' ';
+            append_fixed(text, value);
+        }
+    };
+    std::int64_t rows = 0;
+    for (const Bin& bin : histogram.bins) {
+        text += bin.used ? '1' : '0';
+        add(bin.lambda, bin.beta);
+        add(bin.fraction.value, bin.fraction.error);
+        for (const Measurement& each : std::span(bin.statistics).first(written_statistics(histogram)))
+            add(each.value, each.error);
+        text += ++rows % histogram.beta_bins == 0 ? "\n\n" : "\n";
+    }
+    if (enclosed) text += "</histogram>\n";
+    return text;
+}
+
+std::string histogram_column_comment(const Histogram& histogram) {
+    static constexpr std::array<std::string_view, statistic_count> names = {
+        "beta_dispersion", "v_los_dispersion", "v_los", "beta_mean", "distance", "pmdec", "pmra"};
+    std::string text = "# use lambda beta fraction fraction_error";
+    for (const std::string_view name : std::span(names).first(written_statistics(histogram)))
+        text += fmt::format(" {0} {0}_error", name);
+    return text + '\n';
+}
+
+}  // namespace starstream::nbody
