@@ -19,7 +19,7 @@ struct Subcommand {
     std::string_view purpose;
 };
 
-constexpr std::initializer_list<Subcommand> subcommands = {
+const std::initializer_list<Subcommand> subcommands = {
 #ifdef STARSTREAM_HAS_nbody
     {"nbody", Application::nbody, run_nbody_command, "simulate a dwarf galaxy's disruption, and score it"},
 #endif
