@@ -8,6 +8,8 @@ target_link_libraries(starstream_test_main PUBLIC GTest::gmock)
 target_compile_options(starstream_test_main PUBLIC "${test_options}")
 target_precompile_headers(starstream_test_main PRIVATE <gmock/gmock.h> <filesystem> <fstream> <random>)
 
+add_custom_target(test_programs)
+
 # starstream_test(NAME [LINK library...]): one GoogleTest program of the current folder's *.cpp files.
 function(starstream_test name)
   cmake_parse_arguments(arg "" "" "LINK" ${ARGN})
@@ -17,6 +19,7 @@ function(starstream_test name)
   target_precompile_headers(${name} REUSE_FROM starstream_test_main)
   target_compile_definitions(${name} PRIVATE STARSTREAM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  add_dependencies(test_programs ${name})
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 

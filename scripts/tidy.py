@@ -1,0 +1,61 @@
+"""Runs clang-tidy on the named files, on every core, with the flags of the trees under build/."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+BUILD = Path(__file__).resolve().parents[1] / "build"
+
+
+def compile_commands() -> dict[Path, list[str]]:
+    """One command for each file. Of a file that is compiled for each SIMD level, the last."""
+    commands = {}
+    for database in [*BUILD.glob("*/compile_commands.json"), BUILD / "compile_commands.json"]:
+        for entry in json.loads(database.read_text()):
+            commands[Path(entry["file"]).resolve()] = shlex.split(entry["command"])
+    return commands
+
+
+def for_clang(command: list[str]) -> list[str]:
+    """Without GCC's precompiled header, and without warnings, which the build itself checks."""
+    words = list(command)
+    for i, word in enumerate(command):
+        if word.endswith("cmake_pch.hxx"):
+            del words[i - 1 : i + 1]
+    return [*words, "-w"]
+
+
+def main(names: list[str]) -> int:
+    commands = compile_commands()
+    paths = [Path(name).resolve() for name in names]
+    for path in paths:
+        if path not in commands:
+            print(f"skipped, since this build does not compile it: {os.path.relpath(path)}")
+    paths = sorted((path for path in paths if path in commands), key=lambda path: -path.stat().st_size)
+
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        entries = [
+            {"directory": str(BUILD), "file": str(path), "arguments": for_clang(commands[path])}
+            for path in paths
+        ]
+        Path(folder, "compile_commands.json").write_text(json.dumps(entries))
+
+        def is_clean(path: Path) -> bool:
+            command = ["clang-tidy", "--quiet", "-p", folder, str(path)]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            if done.returncode != 0:
+                print(done.stdout or done.stderr, end="", flush=True)
+            return done.returncode == 0
+
+        clean = sum(pool.map(is_clean, paths))
+    print(f"{clean} of {len(paths)} files are clean")
+    return 0 if clean == len(paths) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
