@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/error.hpp"
+#include "common/thread_pool.hpp"
 #include "nbody/body.hpp"
 #include "nbody/context.hpp"
 #include "nbody/potentials/external_field.hpp"
@@ -31,6 +32,8 @@ struct Script {
 
     /// Called often while the script runs. What it throws ends the script, and cannot be caught there.
     std::function<void()> poll;
+
+    ThreadPool* threads = nullptr;  ///< speeds up load_workunit(), and changes no result
 };
 
 /// A validated simulation, ready for its first step.

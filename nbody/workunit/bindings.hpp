@@ -1,0 +1,59 @@
+// The parts of the workunit interface. Each open_ function sets its globals in a fresh state.
+#pragma once
+
+#include <optional>
+
+#include "common/random.hpp"
+#include "nbody/models/dwarf.hpp"
+#include "nbody/workunit/objects.hpp"
+#include "nbody/workunit/workunit.hpp"
+
+namespace starstream::nbody::binding {
+
+/// An NBodyCtx. Until it is validated, its `steps` ignores `Nstep_control`.
+struct ScriptContext : Context {
+    bool has_coulomb_log = false;
+};
+
+// clang-format off
+template <> inline constexpr const char* class_name<Vec3> = "Vector";
+template <> inline constexpr const char* class_name<Body> = "Body";
+template <> inline constexpr const char* class_name<Random> = "DSFMT";
+template <> inline constexpr const char* class_name<ScriptContext> = "NBodyCtx";
+template <> inline constexpr const char* class_name<HistogramSettings> = "HistogramParams";
+template <> inline constexpr const char* class_name<Spherical> = "Spherical";
+template <> inline constexpr const char* class_name<Disk> = "Disk";
+template <> inline constexpr const char* class_name<Halo> = "Halo";
+template <> inline constexpr const char* class_name<Potential> = "Potential";
+template <> inline constexpr const char* class_name<Dwarf> = "Dwarf";
+// clang-format on
+
+/// What the functions of one state share.
+struct Session {
+    Script script;
+    std::size_t bodies_made = 0;
+    std::optional<LmcStart> lmc{};  ///< from the last `reverseOrbit_LMC`
+    double lmc_coulomb_log = 0;     ///< the default that this call took, or 0 if it was given one
+};
+
+void open_vectors(lua_State* state);
+void open_random(lua_State* state);
+void open_bodies(lua_State* state, Session& session);
+void open_context(lua_State* state);
+void open_histogram(lua_State* state);
+void open_potentials(lua_State* state);
+void open_orbits(lua_State* state, Session& session);
+void open_scales(lua_State* state);
+void open_generators(lua_State* state, Session& session);
+
+/// Call this before making bodies. It refuses more than max_bodies in one state, and for each body
+/// raises the sandbox's limits by enough to make it in Lua.
+void admit_bodies(lua_State* state, Session& session, std::size_t count);
+
+/// The settings for a run. Throws a ScriptError that names the key at fault.
+[[nodiscard]] ScriptContext validated(lua_State* state, const ScriptContext& given);
+
+/// The global `nbodyLikelihoodMethod`.
+[[nodiscard]] ShapeMethod read_shape_method(lua_State* state);
+
+}  // namespace starstream::nbody::binding

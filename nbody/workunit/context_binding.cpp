@@ -1,0 +1,188 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "nbody/workunit/bindings.hpp"
+#include "nbody/workunit/spellings.hpp"
+
+namespace starstream::nbody::binding {
+namespace {
+
+constexpr std::int64_t max_steps = (std::int64_t{1} << 32) - 2;
+
+constexpr auto criteria = std::to_array<Spelling<Criterion>>({{"Exact", Criterion::exact},
+                                                              {"TreeCode", Criterion::tree_code},
+                                                              {"SW93", Criterion::sw93},
+                                                              {"BH86", Criterion::bh86},
+                                                              {"NewCriterion", Criterion::tree_code}});
+
+template <class... Path>
+Member key(const char* name, Path... path) {
+    return member<ScriptContext>(name, path...);
+}
+
+Member criterion_member() {
+    return {"criterion",
+            [](lua_State* state, void* object) {
+                const Criterion criterion = within<ScriptContext>(object)->criterion;
+                lua_pushstring(state,
+                               std::ranges::find(criteria, criterion, &Spelling<Criterion>::value)->name);
+            },
+            [](lua_State* state, void* object, std::string_view what) {
+                within<ScriptContext>(object)->criterion = spelled_value(state, criteria, what);
+            }};
+}
+
+Member coulomb_log_member() {
+    Member noted = key("coulomb_log", &Context::coulomb_log);
+    noted.set = [set = noted.set](lua_State* state, void* object, std::string_view what) {
+        set(state, object, what);
+        within<ScriptContext>(object)->has_coulomb_log = true;
+    };
+    return noted;
+}
+
+const Members& members() {
+    static const Members all = {
+        key("timeEvolve", &Context::time_evolve),
+        key("timeBack", &Context::time_back),
+        key("timestep", &Context::timestep),
+        key("Nstep_control", &Context::step_control),
+        key("Ntsteps", &Context::controlled_steps),
+        key("eps2", &Context::eps2),
+        criterion_member(),
+        key("theta", &Context::theta),
+        key("useQuad", &Context::use_quadrupole),
+        key("treeRSize", &Context::tree_root_size),
+        key("allowIncest", &Context::allow_incest),
+        key("quietErrors", &Context::quiet_errors),
+        key("sunGCDist", &Context::sun_distance),
+        key("sunVelx", &Context::sun_velocity, &Vec3::x),
+        key("sunVely", &Context::sun_velocity, &Vec3::y),
+        key("sunVelz", &Context::sun_velocity, &Vec3::z),
+        key("LMC", &Context::lmc),
+        key("LMCmass", &Context::lmc_mass),
+        key("LMCscale", &Context::lmc_scale),
+        key("LMCDynaFric", &Context::lmc_friction),
+        coulomb_log_member(),
+        key("calibrationRuns", &Context::calibration_runs),
+        key("useBestLike", &Context::use_best_likelihood),
+        key("BestLikeStart", &Context::best_likelihood_start),
+        key("useBetaDisp", &Context::use_beta_dispersion),
+        key("useVelDisp", &Context::use_velocity_dispersion),
+        key("useBetaComp", &Context::use_beta_mean),
+        key("useVlos", &Context::use_velocity_mean),
+        key("useDist", &Context::use_distance),
+        key("usePropMot", &Context::use_proper_motion),
+        key("useMomentum", &Context::use_momentum),
+        key("BetaSigma", &Context::beta_clipping, &Clipping::sigma),
+        key("BetaCorrect", &Context::beta_clipping, &Clipping::correction),
+        key("VelSigma", &Context::velocity_clipping, &Clipping::sigma),
+        key("VelCorrect", &Context::velocity_clipping, &Clipping::correction),
+        key("DistSigma", &Context::distance_clipping, &Clipping::sigma),
+        key("DistCorrect", &Context::distance_clipping, &Clipping::correction),
+        key("PMSigma", &Context::proper_motion_clipping, &Clipping::sigma),
+        key("PMCorrect", &Context::proper_motion_clipping, &Clipping::correction),
+        key("MomentumSigma", &Context::momentum_clipping, &Clipping::sigma),
+        key("MomentumCorrect", &Context::momentum_clipping, &Clipping::correction),
+        key("IterMax", &Context::clipping_passes),
+        key("SimpleOutput", &Context::simple_output),
+        key("MultiOutput", &Context::multi_output),
+        key("OutputFreq", &Context::output_frequency),
+        key("InitialOutput", &Context::initial_output),
+    };
+    return all;
+}
+
+/// The members, and the orbit's keys, which only `create` takes.
+const Members& create_keys() {
+    static const Members all = [] {
+        Members keys = members();
+        keys.insert(keys.end(), {key("b", &Context::orbit_b), key("r", &Context::orbit_r),
+                                 key("vx", &Context::orbit_velocity, &Vec3::x),
+                                 key("vy", &Context::orbit_velocity, &Vec3::y),
+                                 key("vz", &Context::orbit_velocity, &Vec3::z)});
+        return keys;
+    }();
+    return all;
+}
+
+void drop_tree_settings_if_exact(Context& context) {
+    if (context.criterion != Criterion::exact) return;
+    context.theta = 0;
+    context.use_quadrupole = false;
+}
+
+/// Fits a whole number of steps into the run. Times that allow none are left for validated() to refuse.
+void count_steps(Context& context) {
+    const double steps = std::ceil(context.time_evolve / context.timestep);
+    if (steps > max_steps) {
+        throw ScriptError(
+            fmt::format("NBodyCtx.create: 'timeEvolve' / 'timestep' is {:g}, over the limit of {} steps",
+                        steps, max_steps));
+    }
+    if (!(steps >= 1)) return;
+    context.steps = static_cast<std::int64_t>(steps);
+    context.timestep = context.time_evolve / steps;
+}
+
+int create(lua_State* state) {
+    static const lua::Names names = names_of(create_keys());
+    const auto keys = lua::Keys::named(state, "NBodyCtx.create", names);
+    ScriptContext context;
+    assign(keys, create_keys(), &context, {"timeEvolve", "timestep", "eps2"});
+    if (context.criterion != Criterion::exact && keys.number("theta") < 0)
+        throw ScriptError(keys.label("theta") + " must not be negative");
+    drop_tree_settings_if_exact(context);
+    count_steps(context);
+    return push(state, context);
+}
+
+// Accepted for the sake of old workunits: the run's potential is always makePotential's.
+int add_potential(lua_State* state) {
+    static_cast<void>(self<ScriptContext>(state));
+    static_cast<void>(object_at<Potential>(state, 2, "addPotential's argument"));
+    return 0;
+}
+
+void require(bool condition, std::string_view name, std::string_view rule) {
+    if (!condition) throw ScriptError(fmt::format("makeContext: '{}' must be {}", name, rule));
+}
+
+void require_finite_numbers(lua_State* state, ScriptContext context) {
+    for (const Member& key : create_keys()) {
+        key.get(state, &context);
+        require(std::isfinite(lua_tonumber(state, -1)), key.name, "finite");
+        lua_pop(state, 1);
+    }
+}
+
+}  // namespace
+
+ScriptContext validated(lua_State* state, const ScriptContext& given) {
+    ScriptContext context = given;
+    drop_tree_settings_if_exact(context);
+    require_finite_numbers(state, context);
+    constexpr double smallest = std::numeric_limits<double>::epsilon();
+    require(context.time_evolve > smallest, "timeEvolve", "above 2^-52");
+    require(context.timestep > smallest && context.steps > 0, "timestep", "above 2^-52");
+    require(context.eps2 > smallest, "eps2", "above 2^-52");
+    require(context.theta >= 0 && context.theta <= 1, "theta", "from 0 to 1");
+    require(context.tree_root_size > 0, "treeRSize", "above 0");
+    require(context.calibration_runs >= 0, "calibrationRuns", "0 or more");
+    require(context.output_frequency >= 0, "OutputFreq", "0 or more");
+    require(context.clipping_passes >= 0, "IterMax", "0 or more");
+    if (context.step_control)
+        context.steps = lua::whole_number(context.controlled_steps, "makeContext: 'Ntsteps'", 0, max_steps);
+    return context;
+}
+
+void open_context(lua_State* state) {
+    define_class<ScriptContext>(
+        state, members(), {{"create", &create}, {"addPotential", &add_potential}, equality<ScriptContext>()});
+}
+
+}  // namespace starstream::nbody::binding

@@ -1,0 +1,168 @@
+#include "nbody/workunit/workunit.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <memory>
+
+#include "nbody/potentials/validation.hpp"
+#include "nbody/workunit/interpreter.hpp"
+
+namespace starstream::nbody {
+namespace {
+
+using binding::Interpreter;
+using binding::ScriptContext;
+
+void push_function(lua_State* state, const char* name) {
+    lua_getglobal(state, name);
+    if (lua_isnil(state, -1)) throw ScriptError(fmt::format("the script defines no function {}", name));
+    if (!lua_isfunction(state, -1)) lua::refuse_type(state, -1, name, "a function");
+}
+
+/// Leaves the function's first result at the top of the stack.
+void call(lua_State* state, const char* name) {
+    push_function(state, name);
+    lua_call(state, 0, 1);
+}
+
+ScriptContext make_context(lua_State* state) {
+    call(state, "makeContext");
+    return binding::validated(state, binding::object_at<ScriptContext>(state, -1, "makeContext's result"));
+}
+
+bool is_lua_function(lua_State* state) {
+    return lua_isfunction(state, -1) && lua_iscfunction(state, -1) == 0;
+}
+
+std::optional<Potential> built_in_potential(lua_State* state) {
+    if (lua_isnil(state, -1) || is_lua_function(state)) return std::nullopt;
+    if (const auto* const potential = binding::to_object<Potential>(state, -1)) return validated(*potential);
+    lua::refuse_type(state, -1, "makePotential's result", "a Potential, nil or a function written in Lua");
+}
+
+void append_bodies(lua_State* state, int list, std::vector<Body>& bodies) {
+    const auto count = static_cast<int>(lua_objlen(state, list));
+    for (int item = 1; item <= count; ++item) {
+        const auto what = [&] { return fmt::format("item {} of makeBodies' result {}", item, list); };
+        lua_rawgeti(state, list, item);
+        const Body* const body = binding::to_object<Body>(state, -1);
+        if (body == nullptr) lua::refuse_type(state, -1, what(), "a Body");
+        if (!is_finite(body->position) || !is_finite(body->velocity))
+            throw ScriptError(what() + " has a position or velocity that is not finite");
+        if (!(body->mass >= 0) || std::isinf(body->mass))
+            throw ScriptError(what() + " has a mass that is negative or not finite");
+        bodies.push_back(*body);
+        lua_pop(state, 1);
+    }
+}
+
+std::vector<Body> make_bodies(lua_State* state, const ScriptContext& context,
+                              const std::optional<Potential>& potential) {
+    push_function(state, "makeBodies");
+    binding::push(state, context);
+    if (potential) {
+        binding::push(state, *potential);
+    } else {
+        lua_pushnil(state);
+    }
+    lua_call(state, 2, LUA_MULTRET);
+    const int lists = lua_gettop(state);
+    luaL_checkstack(state, LUA_MINSTACK, "too many results from makeBodies");
+
+    std::size_t count = 0;
+    for (int list = 1; list <= lists; ++list) {
+        if (!lua_istable(state, list))
+            lua::refuse_type(state, list, fmt::format("makeBodies' result {}", list), "a list of bodies");
+        count += lua_objlen(state, list);
+    }
+    if (count == 0) throw ScriptError("makeBodies returned no bodies");
+    if (count > max_bodies)
+        throw ScriptError(
+            fmt::format("makeBodies returned {} bodies, over the limit of {}", count, max_bodies));
+
+    std::vector<Body> bodies;
+    bodies.reserve(count);
+    for (int list = lists; list >= 1; --list) append_bodies(state, list, bodies);  // the original's order
+    return bodies;
+}
+
+/// A potential written in Lua, in a state of its own.
+class FieldFunction {
+public:
+    explicit FieldFunction(const Script& script) : interpreter_(script) {
+        interpreter_.protect([this](lua_State* state) {
+            call(state, "makePotential");
+            if (!is_lua_function(state))
+                lua::refuse_type(state, -1, "makePotential's result", "a function without makeContext too");
+            reference_ = luaL_ref(state, LUA_REGISTRYINDEX);
+        });
+    }
+
+    Vec3 acceleration(Vec3 point) {
+        try {
+            interpreter_.protect([this, &point](lua_State* state) {
+                lua_rawgeti(state, LUA_REGISTRYINDEX, reference_);
+                for (const double coordinate : {point.x, point.y, point.z}) lua_pushnumber(state, coordinate);
+                lua_call(state, 3, 3);
+                constexpr std::string_view what = "each of the potential function's three results";
+                point = {lua::number_at(state, 1, what), lua::number_at(state, 2, what),
+                         lua::number_at(state, 3, what)};
+            });
+        } catch (const ScriptError& error) {
+            throw FieldFunctionError(error.what());
+        }
+        return point;
+    }
+
+private:
+    Interpreter interpreter_;
+    int reference_ = LUA_NOREF;
+};
+
+}  // namespace
+
+Workunit load_workunit(const Script& script) {
+    Interpreter interpreter(script);
+    Workunit workunit;
+    ScriptContext context;
+    bool has_function = false;
+    interpreter.protect([&](lua_State* state) { context = make_context(state); });
+    interpreter.protect([&](lua_State* state) {
+        call(state, "makePotential");
+        has_function = is_lua_function(state);
+        workunit.field.potential = built_in_potential(state);
+    });
+    interpreter.protect([&](lua_State* state) {
+        workunit.bodies = make_bodies(state, context, workunit.field.potential);
+        workunit.context = static_cast<const Context&>(context);
+        if (context.lmc) {
+            workunit.field.lmc = std::move(interpreter.session().lmc);
+            if (!context.has_coulomb_log)
+                workunit.context.coulomb_log = interpreter.session().lmc_coulomb_log;
+        }
+        validate_lmc(workunit.context, workunit.field);
+    });
+    if (has_function) workunit.field.function = load_field_function(script);
+    return workunit;
+}
+
+std::optional<HistogramSettings> load_histogram_settings(const Script& script) {
+    std::optional<HistogramSettings> settings;
+    Interpreter(script).protect([&settings](lua_State* state) {
+        lua_getglobal(state, "makeHistogram");
+        if (lua_isnil(state, -1)) return;
+        call(state, "makeHistogram");
+        settings = binding::object_at<HistogramSettings>(state, -1, "makeHistogram's result");
+        settings->method = binding::read_shape_method(state);
+    });
+    return settings;
+}
+
+std::function<Vec3(Vec3)> load_field_function(const Script& script) {
+    return [function = std::make_shared<FieldFunction>(script)](Vec3 point) {
+        return function->acceleration(point);
+    };
+}
+
+}  // namespace starstream::nbody
