@@ -1,0 +1,1 @@
+starstream_test(output_tests LINK starstream_nbody_output)

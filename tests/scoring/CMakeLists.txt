@@ -1,0 +1,1 @@
+starstream_test(scoring_tests LINK starstream_nbody_scoring)

@@ -1,0 +1,177 @@
+#include <gmock/gmock.h>
+
+#include <numbers>
+#include <numeric>
+
+#include "common/error.hpp"
+#include "nbody/scoring/binning.hpp"
+#include "nbody/scoring/clipping.hpp"
+#include "nbody/scoring/sky.hpp"
+#include "tests/scoring/samples.hpp"
+
+namespace starstream::nbody {
+namespace {
+
+using samples::body_at;
+using samples::galactic_grid;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+Histogram bin(const std::vector<Body>& bodies, const HistogramSettings& settings, const Context& context = {},
+              int threads = 1) {
+    ThreadPool pool(threads);
+    return make_histogram(bodies, context, settings, pool);
+}
+
+TEST(PolarAngle, AgreesWithTheLibraryInEveryOctant) {
+    Random random(1);
+    for (int i = 0; i < 100'000; ++i) {
+        const double x = (random.open_open() - 0.5) * std::pow(10, 4 * random.open_open());
+        const double y = (random.open_open() - 0.5) * std::pow(10, 4 * random.open_open());
+        const auto exact =
+            static_cast<double>(std::atan2(static_cast<long double>(y), static_cast<long double>(x)) * 180 /
+                                std::numbers::pi_v<long double>);
+        ASSERT_NEAR(polar_angle(y, x), exact, 1e-15 * std::abs(exact)) << y << ", " << x;
+    }
+}
+
+TEST(PolarAngle, IsExactOnAxesAndDiagonals) {
+    EXPECT_EQ(polar_angle(0, 3), 0);
+    EXPECT_EQ(polar_angle(3, 3), 45);
+    EXPECT_EQ(polar_angle(3, 0), 90);
+    EXPECT_EQ(polar_angle(0, -3), 180);
+    EXPECT_EQ(polar_angle(-3, -3), -135);
+    EXPECT_EQ(polar_angle(0, 0), 0);
+}
+
+TEST(Sky, ProperMotionsAreTheRatesOfChangeOfTheEquatorialAngles) {
+    // The textbook's spherical trigonometry, from (l, b) to (right ascension, declination).
+    const Context context;
+    const Observer observer(context);
+    const auto equatorial = [&](Vec3 position) {
+        const SkyPosition sky = observer.galactic(position);
+        const double l = maths::radians(123 - sky.longitude);
+        const double b = maths::radians(sky.latitude);
+        const double pole = maths::radians(27.4);
+        return SkyPosition{
+            std::atan2(std::cos(b) * std::sin(l),
+                       std::cos(pole) * std::sin(b) - std::sin(pole) * std::cos(b) * std::cos(l)),
+            std::asin(std::sin(pole) * std::sin(b) + std::cos(pole) * std::cos(b) * std::cos(l))};
+    };
+    for (const Body& body : samples::stream(50, 2)) {
+        constexpr double dt = 1e-6;
+        const Vec3 move = (body.velocity - context.sun_velocity) * dt;
+        const SkyPosition before = equatorial(body.position - move * 0.5);
+        const SkyPosition after = equatorial(body.position + move * 0.5);
+        const double scale = maths::degrees(1) * 3.6e6 / (dt * 1e9);
+        const SkyMotion motion = observer.motion(body.position, body.velocity);
+        EXPECT_NEAR(motion.proper_motion_dec, (after.latitude - before.latitude) * scale, 1e-6);
+        EXPECT_NEAR(
+            motion.proper_motion_ra,
+            (after.longitude - before.longitude) * std::cos(equatorial(body.position).latitude) * scale,
+            1e-6);
+    }
+}
+
+TEST(Sky, TheStreamFrameTurnsByItsEulerAngles) {
+    HistogramSettings settings = galactic_grid(1, 1);
+    settings.phi = 90;    // the node is on the y axis
+    settings.theta = 90;  // the stream rises from there to the Galactic pole
+    settings.psi = 30;
+    const StreamFrame frame(settings);
+    EXPECT_NEAR(frame.coordinates({0, 5, 0}).longitude, -30, 1e-12);
+    EXPECT_NEAR(frame.coordinates({0, 0, 5}).longitude, 60, 1e-12);
+    EXPECT_NEAR(frame.coordinates({5, 5, 0}).latitude, -45, 1e-12);
+}
+
+TEST(Clipping, RejectsAnOutlierAndRestoresTheVariance) {
+    std::vector<double> values(21);
+    std::iota(values.begin(), values.end(), -10.0);  // a variance of 38.5
+    values.push_back(1000);
+    const ClippedStatistics clipped = clip(values, {2.5, 1.2}, 6);
+    const double sigma = std::sqrt(1.2 * 38.5);
+    EXPECT_EQ(clipped.mean, (Measurement{0, clipped.dispersion.value / std::sqrt(21)}));
+    EXPECT_DOUBLE_EQ(clipped.dispersion.value, sigma);
+    EXPECT_DOUBLE_EQ(clipped.dispersion.error, sigma * std::sqrt(22.0 / (21 * 20)));
+    EXPECT_DOUBLE_EQ(clip(values, {2.5, 1.2}, 0).mean.value, 1000.0 / 22);
+    EXPECT_EQ(clip(values, {2.5, 1.2}, 1'000'000'000'000).dispersion, clipped.dispersion);
+}
+
+TEST(Clipping, TenValuesOrFewerGiveNoValue) {
+    std::vector<double> values = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10};
+    EXPECT_EQ(clip(values, {}, 6).mean, (Measurement{0, -1}));
+    EXPECT_EQ(clip(values, {}, 6).dispersion, (Measurement{0, 0}));
+
+    // When a pass leaves too few, the dispersion is that of the pass before.
+    values.push_back(11);
+    EXPECT_EQ(clip(values, {1, 1}, 6).mean, (Measurement{0, -1}));
+    EXPECT_DOUBLE_EQ(clip(values, {1, 1}, 6).dispersion.value, std::sqrt(11));
+}
+
+TEST(Clipping, AVectorGoesIfOneComponentIsAnOutlier) {
+    std::vector<Vec3> vectors;
+    for (int i = -10; i <= 10; ++i) vectors.push_back({1.0 * i, 5.0 - i, 2.0 * i});
+    vectors.push_back({3, 5, 1000});
+    const ClippedVector clipped = clip_vectors(vectors, {2.5, 1.1}, 6).value();
+    EXPECT_EQ(clipped.mean, (Vec3{0, 5, 0}));
+    EXPECT_DOUBLE_EQ(clipped.error.x, 1.1 * std::sqrt(38.5 / 21));
+    EXPECT_FALSE(clip_vectors({}, {}, 6));
+}
+
+TEST(Binning, CountsLightBodiesOnTheGrid) {
+    std::vector<Body> bodies = {body_at(-40, -5), body_at(-40, 5), body_at(-1, 5),   body_at(20, -24),
+                                body_at(51, 0),   body_at(0, 26),  body_at(0, 0, 0), body_at(20, 5)};
+    bodies[6].mass = 0.25;  // at the Sun, where it has no direction
+    bodies[7].dark = true;
+    const Histogram histogram = bin(bodies, galactic_grid(2, 2));
+    EXPECT_EQ(histogram.count, 4);
+    EXPECT_EQ(histogram.simulated, 7);
+    EXPECT_EQ(histogram.particle_mass, 0.25);
+    EXPECT_EQ(histogram.columns, 9);
+    const std::vector<double> expected = {1, 2, 1, 0};
+    for (std::size_t k = 0; k < 4; ++k) EXPECT_EQ(histogram.objects(k), expected[k]);
+    EXPECT_EQ(histogram.bins[1].lambda, -25);
+    EXPECT_EQ(histogram.bins[1].beta, 12.5);
+    // Row 3 is in lambda column 1, and takes the error of row 1.
+    EXPECT_DOUBLE_EQ(histogram.bins[3].fraction.error, std::sqrt(2 * (2.0 / 7) * (5.0 / 7)) / 4);
+}
+
+TEST(Binning, AnEmptyGridHoldsZeros) {
+    const Histogram histogram = bin({body_at(170, 0)}, galactic_grid(3, 1));
+    EXPECT_EQ(histogram.count, 0);
+    for (const Bin& each : histogram.bins) EXPECT_EQ(each.fraction, (Measurement{0, 0}));
+}
+
+TEST(Binning, TheMomentumIsThatOfTheBodiesInTheRanges) {
+    std::vector<Body> bodies = {body_at(-20, 0), body_at(20, 0), body_at(20, 30)};
+    for (Body& body : bodies) body.velocity = {0, 0, 7};
+    HistogramSettings settings = galactic_grid(2, 1);
+    settings.emd_ranges = {10, 30};
+    EXPECT_EQ(bin(bodies, settings, samples::every_term()).momentum, cross(bodies[1].position, {0, 0, 7}));
+    EXPECT_FALSE(bin(bodies, settings).momentum);
+}
+
+TEST(Binning, ThreadsChangeNoBit) {
+    const std::vector<Body> bodies = samples::stream(20'001, 3);
+    const Histogram expected = bin(bodies, galactic_grid(30, 2), samples::every_term());
+    EXPECT_GT(expected.bins[30][Statistic::proper_motion_ra].error, 0);
+    for (const int threads : {2, 7})
+        EXPECT_EQ(bin(bodies, galactic_grid(30, 2), samples::every_term(), threads), expected);
+}
+
+TEST(Binning, RefusesSettingsThatAreNoGrid) {
+    const auto refused = [](const HistogramSettings& settings, const char* key) {
+        EXPECT_THAT([&] { check_settings(settings); }, ThrowsMessage<InputError>(HasSubstr(key)));
+    };
+    refused(galactic_grid(0, 1), "lambdaBins");
+    refused(galactic_grid(1, -2), "betaBins");
+    refused(galactic_grid(100'000, 100'000), "limit");
+    HistogramSettings settings;
+    settings.emd_ranges = {3, 1};
+    refused(settings, "EMDRange");
+    settings.lambda_end = settings.lambda_start;
+    refused(settings, "lambdaEnd");
+}
+
+}  // namespace
+}  // namespace starstream::nbody
