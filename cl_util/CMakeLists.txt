@@ -1,10 +1,7 @@
 # OpenCL's headers only: the loader is opened at run time, so that the programs start without one.
-find_path(OPENCL_HEADERS CL/cl.h REQUIRED NO_CMAKE_FIND_ROOT_PATH PATHS /usr/include)
+find_path(OPENCL_HEADERS CL/cl.h REQUIRED)
 add_library(opencl_headers INTERFACE)
-# A cross compiler must not see the rest of the host's headers.
-file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/include)
-file(CREATE_LINK ${OPENCL_HEADERS}/CL ${CMAKE_CURRENT_BINARY_DIR}/include/CL SYMBOLIC)
-target_include_directories(opencl_headers SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/include)
+target_include_directories(opencl_headers SYSTEM INTERFACE ${OPENCL_HEADERS})
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp opencl/*.cpp)
 add_library(starstream_cl_util STATIC ${sources})

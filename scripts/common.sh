@@ -80,3 +80,7 @@ compile() {
     shift
     ninja -C "$tree" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@" >&2
 }
+
+run_library_tests() {
+    ctest --test-dir "$1" --output-on-failure --no-tests=error --parallel "$(nproc)"
+}
