@@ -1,0 +1,1 @@
+starstream_test(models_tests LINK starstream_nbody_models)

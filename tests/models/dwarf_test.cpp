@@ -1,0 +1,274 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <array>
+#include <numbers>
+
+#include "common/error.hpp"
+#include "nbody/models/distribution.hpp"
+#include "nbody/models/generators.hpp"
+#include "nbody/models/virial.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace starstream::nbody {
+namespace {
+
+using std::numbers::pi;
+using testing::Contains;
+using testing::HasSubstr;
+
+constexpr Dwarf stars = {DwarfKind::plummer, 12, 0.2};
+constexpr std::array<Dwarf, 4> halos = {{{DwarfKind::plummer, 48, 0.8},
+                                         {DwarfKind::nfw, 48, 0.8},
+                                         {DwarfKind::general_hernquist, 48, 0.8},
+                                         {DwarfKind::cored, 48, 0.8, 0.7, 0.6}}};
+constexpr double production_eps2 = 0.066 * 0.066;
+constexpr Cures all_cures = {.eps2 = production_eps2, .mirrored = true, .taper = true, .smooth_core = true};
+
+std::vector<Profile> profiles_of(const Dwarf& halo, const Cures& cures = {}) {
+    return {{stars, 1, cures.taper, cures.smooth_core}, {halo, 1, cures.taper, cures.smooth_core}};
+}
+
+/// Interpolates what `value` gives at each node.
+double at_radius(const std::vector<WellNode>& well, double r,
+                 const std::function<double(std::size_t)>& value) {
+    const auto i =
+        static_cast<std::size_t>(std::ranges::upper_bound(well, r, {}, &WellNode::radius) - well.begin());
+    return std::lerp(value(i - 1), value(i),
+                     (r - well[i - 1].radius) / (well[i].radius - well[i - 1].radius));
+}
+
+std::vector<Body> generate(const DwarfModel& model, std::size_t count, ThreadPool* threads = nullptr) {
+    Random random(7);
+    return mixed_dwarf({count, {10, -20, 30}, {-40, 50, 60}}, model, random, threads);
+}
+
+TEST(Eddington, GivesPlummersDistributionFunction) {
+    const std::vector<Profile> lone = {{stars, 1, false, false}};
+    const std::vector<WellNode> well = potential_well(lone, 0);
+    const std::vector<double> f = eddington(lone[0], well);
+    for (std::size_t i = 0; well[i].radius < 2000; ++i) {
+        const double psi = 12 / std::hypot(well[i].radius, 0.2);
+        ASSERT_NEAR(well[i].psi, psi, 1e-8 * psi);
+        const double expected =
+            24 * std::numbers::sqrt2 / (7 * pi * pi * pi) * 0.04 * std::pow(12, -4) * std::pow(psi, 3.5);
+        ASSERT_NEAR(f[i], expected, 5e-4 * expected) << well[i].radius;
+    }
+}
+
+TEST(Eddington, AgreesWithDirectQuadratureForEachHalo) {
+    // psi at 0.5 kpc, then f of the stars and of the halo at the psi of 0.1, 0.5 and 2 kpc, from the
+    // closed forms of each profile by a 48-point Gauss-Legendre rule.
+    constexpr std::array<std::array<double, 7>, 4> expected = {{
+        {73.163339, 3.082447e-1, 7.342617e-3, 1.833322e-5, -1.169950e-3, 3.624808e-3, 6.530089e-4},
+        {67.828138, 2.239984e-1, 8.945132e-3, 2.974320e-5, 9.782212e-2, 3.812336e-3, 6.586623e-4},
+        {59.206518, 1.643739e-1, 7.108777e-3, 3.003858e-5, 1.472658e-1, 5.176044e-3, 5.736500e-4},
+        {64.580106, 3.321612e-1, 1.196443e-2, 3.182079e-5, 9.720790e-5, 1.591290e-3, 7.559738e-4},
+    }};
+    for (std::size_t h = 0; h < halos.size(); ++h) {
+        const std::vector<Profile> profiles = profiles_of(halos[h]);
+        const std::vector<WellNode> well = potential_well(profiles, 0);
+        EXPECT_NEAR(at_radius(well, 0.5, [&](std::size_t i) { return well[i].psi; }), expected[h][0], 1e-3);
+        std::size_t column = 1;
+        for (const Profile& profile : profiles) {
+            const std::vector<double> f = eddington(profile, well);
+            for (const double r : {0.1, 0.5, 2.0}) {
+                const double wanted = expected[h][column++];
+                EXPECT_NEAR(at_radius(well, r, [&](std::size_t i) { return f[i]; }), wanted,
+                            1e-3 * std::abs(wanted))
+                    << "halo " << h << " at " << r;
+            }
+        }
+    }
+}
+
+TEST(Profile, DerivativesAreThoseOfTheDensity) {
+    for (const Dwarf& halo : halos) {
+        for (const bool cured : {false, true}) {
+            const Profile profile(halo, 1, cured, cured);
+            for (const double r : {0.01, 0.3, 0.65, 1.5, 4.0, 20.0}) {
+                const double h = 1e-5 * r;
+                const auto [value, slope, curvature] = profile.density(r);
+                const Curve below = profile.density(r - h);
+                const Curve above = profile.density(r + h);
+                EXPECT_NEAR((above.value - below.value) / (2 * h), slope, 1e-6 * std::abs(slope));
+                EXPECT_NEAR((above.slope - below.slope) / (2 * h), curvature, 1e-6 * std::abs(curvature));
+            }
+        }
+    }
+}
+
+TEST(Profile, BodiesCarryTheTotalOrTheMassWithinFiveR200) {
+    EXPECT_EQ(profiles_of(halos[2])[1].body_mass(), 48);
+    EXPECT_NEAR(profiles_of(halos[1])[1].bound(), 5 * 4.38597002981, 1e-10);
+    EXPECT_NEAR(profiles_of(halos[1])[1].body_mass(), 111.726643137543, 1e-10);
+    EXPECT_NEAR(profiles_of(halos[3])[1].body_mass(), 115.931392619719, 1e-10);
+    for (const Dwarf& halo : halos) {
+        const std::vector<Profile> tapered = profiles_of(halo, all_cures);
+        EXPECT_NEAR(enclosed_masses(tapered[1], potential_well(tapered, 0)).back(), tapered[1].body_mass(),
+                    1e-5);
+    }
+}
+
+TEST(Well, SoftenedPullIsTheSumOverShellsAndAngles) {
+    const std::vector<Profile> lone = {{stars, 1, false, false}};
+    const std::vector<WellNode> well = potential_well(lone, production_eps2);
+    for (const double r : {0.01, 0.1, 0.25}) {
+        // Shells about the point itself, on which the softened kernel is constant.
+        double pull = 0;
+        for (int i = 0; i < 400; ++i) {
+            const double d = std::exp(-9 + i * 0.04);
+            for (int j = 0; j < 100; ++j) {
+                const double cosine = (j + 0.5) / 50 - 1;
+                const double density = lone[0].density(std::sqrt(r * r + d * d - 2 * r * d * cosine)).value;
+                pull += 2 * pi * 0.04 / 50 * std::pow(d, 4) * std::pow(d * d + production_eps2, -1.5) *
+                        cosine * density;
+            }
+        }
+        EXPECT_NEAR(at_radius(well, r, [&](std::size_t i) { return well[i].pull; }), pull, 1e-3 * pull);
+    }
+}
+
+/// <v^2> of the draws at a quantile of the radius, over that of Jeans's equation.
+double against_jeans(const Profile& profile, const std::vector<WellNode>& well,
+                     const Distribution& distribution, double quantile) {
+    constexpr int draws = 4000;
+    double squares = 0;
+    for (int i = 0; i < draws; ++i)
+        squares += std::pow(distribution.at(quantile, (i + 0.5) / draws).speed, 2);
+    std::vector<double> dispersion2(well.size());
+    double pressure = 0;
+    for (std::size_t i = well.size() - 1; i-- > 0;) {
+        pressure += well[i].drop * profile.density(std::sqrt(well[i].radius * well[i + 1].radius)).value;
+        dispersion2[i] = pressure / profile.density(well[i].radius).value;
+    }
+    const double r = distribution.at(quantile, 0).radius;
+    return squares / draws / (3 * at_radius(well, r, [&](std::size_t i) { return dispersion2[i]; }));
+}
+
+TEST(Distribution, CuredSpeedsSolveJeansEquation) {
+    for (const Dwarf& halo : halos) {
+        const std::vector<Profile> profiles = profiles_of(halo, all_cures);
+        const std::vector<WellNode> well = potential_well(profiles, production_eps2);
+        for (const Profile& profile : profiles) {
+            SCOPED_TRACE(testing::Message()
+                         << "halo " << static_cast<int>(halo.kind) << ", mass " << profile.body_mass());
+            const Distribution distribution(profile, well);
+            EXPECT_LT(distribution.negative_share(), 1e-3);
+            for (const double quantile : {0.02, 0.1, 0.5, 0.9, 0.99}) {
+                EXPECT_NEAR(against_jeans(profile, well, distribution, quantile), 1, 0.005) << quantile;
+            }
+        }
+    }
+}
+
+TEST(Distribution, SpeedsDeepInACuspSolveJeansEquation) {
+    const std::vector<Profile> lone = {{halos[2], 1, false, false}};
+    const std::vector<WellNode> well = potential_well(lone, 0);
+    const Distribution distribution(lone[0], well);
+    for (const double quantile : {1e-6, 1e-4, 1e-2})
+        EXPECT_NEAR(against_jeans(lone[0], well, distribution, quantile), 1, 0.01);
+}
+
+TEST(Distribution, RadiiInvertTheEnclosedMassUpToTheBound) {
+    const std::vector<Profile> profiles = profiles_of(halos[2]);
+    const Distribution distribution(profiles[1], potential_well(profiles, 0));
+    for (const double quantile : {1e-6, 0.1, 0.5, 0.9, 1 - 0x1p-53}) {
+        const double root = std::sqrt(quantile) * 50 / 50.8;
+        EXPECT_NEAR(distribution.at(quantile, 0.5).radius * (1 - root) / (0.8 * root), 1, 1e-4);
+    }
+}
+
+TEST(MixedDwarf, HasStarsThenHaloEachCentredOnItsPlace) {
+    for (const bool mirrored : {false, true}) {
+        const std::vector<Body> bodies = generate({stars, halos[0], 301, {.mirrored = mirrored}}, 1001);
+        ASSERT_EQ(bodies.size(), 1001);
+        std::array<Body, 2> sums{};
+        for (std::size_t i = 0; i < bodies.size(); ++i) {
+            const Body& body = bodies[i];
+            ASSERT_EQ(body.id, i + 1);
+            ASSERT_EQ(body.dark, i >= 301);
+            ASSERT_EQ(body.mass, body.dark ? 48.0 / 700 : 12.0 / 301);
+            sums[body.dark ? 1 : 0].position += body.position - Vec3{10, -20, 30};
+            sums[body.dark ? 1 : 0].velocity += body.velocity - Vec3{-40, 50, 60};
+        }
+        for (const Body& sum : sums) EXPECT_LT(length(sum.position) + length(sum.velocity), 1e-10);
+        EXPECT_EQ(length(bodies[0].position + bodies[150].position - Vec3{20, -40, 60}) < 1e-13, mirrored);
+    }
+}
+
+TEST(MixedDwarf, ThreadsChangeNoBit) {
+    const DwarfModel model = {stars, halos[0], 9000, {}};
+    const std::vector<Body> expected = generate(model, 20001);
+    ThreadPool threads(3);
+    EXPECT_TRUE(std::ranges::equal(
+        generate(model, 20001, &threads), expected,
+        [](const Body& a, const Body& b) { return a.position == b.position && a.velocity == b.velocity; }));
+}
+
+TEST(MixedDwarf, CuresBringTheSoftenedVirialRatioToOne) {
+    const test::LogLines log;
+    EXPECT_NEAR(
+        virial_ratios(generate({stars, halos[0], 20000, {}}, 40000), production_eps2).stars.value_or(0), 1.13,
+        0.03);
+    for (const Dwarf& halo : halos) {
+        const VirialRatios cured =
+            virial_ratios(generate({stars, halo, 40000, all_cures}, 80000), production_eps2);
+        EXPECT_NEAR(cured.all.value_or(0), 1, 0.02);
+        EXPECT_NEAR(cured.stars.value_or(0), 1, 0.02);
+    }
+}
+
+TEST(MixedDwarf, SaysWhatIsAmiss) {
+    const auto messages = [](const DwarfModel& model) {
+        const test::LogLines log;
+        (void)generate(model, 10);
+        return log.lines();
+    };
+    EXPECT_THAT(messages({stars, halos[0], 5, {}}), testing::IsEmpty());
+    EXPECT_THAT(messages({stars, {DwarfKind::nfw, 0, 1}, 10, {}}), testing::IsEmpty());
+    EXPECT_THAT(messages({stars, halos[0], 10, {}}), Contains(HasSubstr("comp2 has mass but no bodies")));
+    EXPECT_THAT(messages({stars, halos[1], 5, {}}), Contains(HasSubstr("111.727")));
+    EXPECT_THAT(messages({stars, {DwarfKind::plummer, 12, 1.8}, 5, {}}),
+                Contains(HasSubstr("comp2 has no isotropic equilibrium")));
+}
+
+TEST(MixedDwarf, RefusesWhatCannotBeBuilt) {
+    const auto expect_refusal = [](const DwarfModel& model, const char* words) {
+        EXPECT_THAT([&] { (void)generate(model, 10); }, testing::ThrowsMessage<InputError>(HasSubstr(words)));
+    };
+    expect_refusal({stars, halos[0], 11, {}}, "'nbody_baryon'");
+    expect_refusal({stars, halos[0], 5, {.eps2 = -1}}, "'eps2'");
+    expect_refusal({stars, {DwarfKind::plummer, 0, 1}, 5, {}}, "comp2 has 5 bodies but no mass");
+    expect_refusal({{DwarfKind::plummer, -1, 1}, stars, 5, {}}, "comp1: 'mass'");
+    expect_refusal({stars, {DwarfKind::cored, 1, 1, 1, 0}, 5, {}}, "comp2: 'rc'");
+    expect_refusal({stars, {DwarfKind::einasto, 1, 1}, 5, {}}, "einasto");
+    expect_refusal({stars, {DwarfKind::plummer, 1, 1e300}, 5, {}}, "limit");
+}
+
+TEST(MixedDwarf, AnyModelGivesFiniteBodiesOrARefusal) {
+    const test::LogLines log;
+    Random random(3);
+    int built = 0;
+    for (int trial = 0; trial < 32; ++trial) {
+        const double decades = trial % 4 == 0 ? 300 : 2;
+        const auto any = [&] { return std::pow(10, decades * (2 * random.open_open() - 1)); };
+        const auto dwarf = [&] {
+            return Dwarf{static_cast<DwarfKind>(4 * random.close_open()), any(), any(), any(), any()};
+        };
+        const DwarfModel model = {
+            dwarf(), dwarf(), 50, {trial % 5 == 0 ? any() : 0, false, trial % 2 == 1, trial % 3 == 1}};
+        try {
+            for (const Body& body : generate(model, 100)) {
+                ASSERT_TRUE(is_finite(body.position) && is_finite(body.velocity) && body.mass > 0) << trial;
+            }
+            ++built;
+        } catch (const InputError& error) {
+            EXPECT_THAT(error.what(), HasSubstr("dwarf"));
+        }
+    }
+    EXPECT_GE(built, 20);
+}
+
+}  // namespace
+}  // namespace starstream::nbody

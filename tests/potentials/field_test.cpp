@@ -1,0 +1,208 @@
+#include "nbody/potentials/field.hpp"
+
+#include <gmock/gmock.h>
+
+#include <array>
+#include <bit>
+#include <complex>
+#include <numbers>
+#include <random>
+
+#include "nbody/potentials/caustic.h"
+#include "nbody/potentials/orbits.hpp"
+#include "tests/potentials/galaxies.hpp"
+#include "tests/support/engines.hpp"
+
+namespace starstream::kernels {
+const cl_util::KernelSource& field_probe();
+}
+
+namespace starstream::nbody {
+namespace {
+
+constexpr std::array<Vec3, 3> axes = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+
+/// Near the plane, on the z axis, and to both sides of a halo's edge; in no caustic ring.
+constexpr std::array<Vec3, 6> probes = {
+    {{9, 2.5, 0.15}, {-3, 4, -2}, {1, -1.5, 0.45}, {0, 0, 3}, {-8, -5, 6}, {12, -11, -9}}};
+
+auto bits(Vec3 v) { return std::bit_cast<std::array<std::uint64_t, 3>>(v); }
+
+struct Columns {
+    std::vector<double> x, y, z;
+
+    explicit Columns(const std::vector<Vec3>& points) {
+        for (const Vec3 point : points) {
+            x.push_back(point.x);
+            y.push_back(point.y);
+            z.push_back(point.z);
+        }
+    }
+    [[nodiscard]] Vec3 operator[](std::size_t i) const { return {x[i], y[i], z[i]}; }
+};
+
+/// Points from deep in the centre to past a disk's table, with some on the axes and in a caustic ring.
+std::vector<Vec3> scattered_points(std::size_t count) {
+    std::mt19937_64 random(5);
+    std::uniform_real_distribution<double> uniform(-1, 1);
+    std::vector<Vec3> points = {{0, 0, 0}, {0, 0, -2}, {5, 0, 0}, {0, 13.6, 0}, {13.55, 0, 0.4}};
+    while (points.size() < count) {
+        const Vec3 unit = {uniform(random), uniform(random), uniform(random)};
+        const bool in_ring = points.size() % 8 == 0;
+        points.push_back(in_ring ? Vec3{14, 0, 0} + 0.6 * unit
+                                 : std::pow(10, 0.5 + 4 * uniform(random)) * unit);
+    }
+    return points;
+}
+
+class EachPart : public testing::TestWithParam<std::size_t> {
+protected:
+    const ExampleGalaxy& example = example_galaxies().at(GetParam());
+    const Field field{example.potential};
+    const SsFieldStep step = galaxy_at(example.potential, example_time);
+};
+
+TEST_P(EachPart, AccelerationIsMinusTheGradientOfThePotential) {
+    constexpr double h = 2e-4;
+    for (const Vec3 x : probes) {
+        Vec3 gradient{};
+        for (const Vec3 axis : axes)
+            gradient += axis * (example.phi(x + h * axis) - example.phi(x - h * axis)) / (2 * h);
+        EXPECT_LT(length(field.acceleration(step, x) + gradient), example.tolerance * length(gradient))
+            << x.x;
+    }
+}
+
+TEST_P(EachPart, DensityFollowsFromTheDivergence) {
+    constexpr double h = 1e-4;
+    for (const Vec3 x : probes) {
+        double divergence = 0;
+        for (const Vec3 axis : axes) {
+            divergence +=
+                dot(axis, field.acceleration(step, x + h * axis) - field.acceleration(step, x - h * axis)) /
+                (2 * h);
+        }
+        double density = -1;
+        field.density(best_simd(), step, &x.x, &x.y, &x.z, &density, 1);
+        if (!example.has_density) {
+            EXPECT_EQ(density, 0);
+            continue;
+        }
+        // A derivative's error is that of the acceleration over a length that is some part of r.
+        const double scale = std::abs(divergence) + length(field.acceleration(step, x)) / length(x);
+        EXPECT_NEAR(4 * std::numbers::pi * density, -divergence, 10 * example.tolerance * scale) << x.x;
+    }
+}
+
+TEST_P(EachPart, EverySimdLevelGivesTheSameBits) {
+    const std::vector<Vec3> points = scattered_points(301);
+    const Columns at(points);
+    std::vector<double> expected_density(points.size());
+    field.density(Simd::scalar, step, at.x.data(), at.y.data(), at.z.data(), expected_density.data(),
+                  points.size());
+    for (const Simd simd : supported_simd()) {
+        SCOPED_TRACE(simd_name(simd));
+        Columns sum(points);
+        field.add(simd, step, at.x.data(), at.y.data(), at.z.data(), sum.x.data(), sum.y.data(), sum.z.data(),
+                  points.size());
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            ASSERT_TRUE(is_finite(sum[i])) << i;
+            ASSERT_EQ(bits(sum[i]), bits(points[i] + field.acceleration(step, points[i]))) << i;
+        }
+        std::vector<double> density(points.size());
+        field.density(simd, step, at.x.data(), at.y.data(), at.z.data(), density.data(), points.size());
+        EXPECT_EQ(density, expected_density);
+    }
+}
+
+void expect_same_bits_on_devices(const Field& field, const SsFieldStep& step) {
+    constexpr std::size_t groups = 8;
+    constexpr std::size_t group_size = 64;
+    const std::vector<Vec3> points = scattered_points(groups * group_size);
+    for (const cl_util::Engine& engine : test::device_engines()) {
+        SCOPED_TRACE(engine.description);
+        cl_util::Gpu& gpu = *engine.gpu;
+        const auto table = gpu.upload(field.table());
+        const auto buffer = gpu.upload(points);
+        gpu.launch(gpu.kernel(kernels::field_probe(), "field_probe"), groups, group_size,
+                   {field.constants(), step, table, buffer});
+        std::vector<Vec3> found(points.size());
+        gpu.read(*buffer, found.data(), found.size() * sizeof(Vec3));
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            ASSERT_EQ(bits(found[i]), bits(field.acceleration(step, points[i]))) << i;
+        }
+    }
+}
+
+TEST_P(EachPart, EveryDeviceGivesTheSameBits) { expect_same_bits_on_devices(field, step); }
+
+INSTANTIATE_TEST_SUITE_P(Potentials, EachPart, testing::Range<std::size_t>(0, example_galaxies().size()),
+                         [](const auto& test) { return example_galaxies()[test.param].name; });
+
+TEST(Field, IsTheSumOfItsPartsAndTheLmc) {
+    Potential galaxy = milky_way();
+    galaxy.disk = {DiskKind::double_exponential, 3e5, 3, 0.4};
+    galaxy.disk2 = {DiskKind::sech2_exponential, 1e5, 3, 0.4};
+    Context context;
+    context.lmc_mass = 4e5;
+    context.lmc_scale = 15;
+    const Field field(context, {galaxy, {}, LmcStart{}});
+    const SsFieldStep step = {.lmc = {-1, -41, -28}, .bar_cos = 1, .bar_sin = 0};
+    for (const Vec3 x : probes) {
+        const Vec3 expected = acceleration({galaxy.spherical, {}, {}, galaxy.halo}, x) +
+                              acceleration({{}, galaxy.disk, {}, {}}, x) +
+                              acceleration({{}, galaxy.disk2, {}, {}}, x) +
+                              4e5 * (step.lmc - x) / std::pow(std::hypot(length(step.lmc - x), 15), 3);
+        EXPECT_LT(length(field.acceleration(step, x) - expected), 1e-14 * length(expected));
+        for (const Simd simd : supported_simd()) {
+            Vec3 sum{};
+            field.add(simd, step, &x.x, &x.y, &x.z, &sum.x, &sum.y, &sum.z, 1);
+            EXPECT_EQ(sum, field.acceleration(step, x));
+        }
+    }
+    expect_same_bits_on_devices(field, step);
+}
+
+TEST(ThickDisk, BecomesTheRazorThinDiskInThePlane) {
+    // Freeman's rotation curve, out to where the table ends and a point mass takes over.
+    const Potential thin = {{}, {DiskKind::double_exponential, 1, 1, 1e-7}, {}, {}};
+    for (double radius = 0.05; radius < 600; radius *= 1.13) {
+        const double y = radius / 2;
+        const double pull = y * (std::cyl_bessel_i(0, y) * std::cyl_bessel_k(0, y) -
+                                 std::cyl_bessel_i(1, y) * std::cyl_bessel_k(1, y));
+        EXPECT_NEAR(acceleration(thin, {radius, 0, 0}).x, -pull, 1e-4 * pull) << radius;
+    }
+    for (double radius = 600; radius < 1e5; radius *= 1.13) {
+        EXPECT_NEAR(acceleration(thin, {radius, 0, 0}).x * radius * radius, -1, 1e-4) << radius;
+    }
+}
+
+TEST(FreemanDisk, PullsInwardNearTheCentreAndIsSmoothWhereItsSeriesEnds) {
+    const Potential disk = {{}, {DiskKind::freeman, 1, 1}, {}, {}};
+    for (double radius = 0.01; radius < 1; radius *= 1.5) EXPECT_LT(acceleration(disk, {radius, 0, 0}).x, 0);
+    EXPECT_NEAR(acceleration(disk, {4 - 1e-13, 0, 0}).x, acceleration(disk, {4 + 1e-13, 0, 0}).x, 1e-14);
+}
+
+TEST(CausticRing, InsideFieldIsTheAlternatingSumOverItsFourFlows) {
+    // Roots chosen first: t1 + t2 + t3 + t4 = 2 and the quartic has no linear term.
+    for (const auto& [t1, t2] : {std::pair(-0.1, 0.13), std::pair(-0.05, 0.06), std::pair(-0.15, 0.27)}) {
+        const double sum = 2 - t1 - t2;
+        const double product = -t1 * t2 * sum / (t1 + t2);
+        const double half_gap = std::sqrt(sum * sum / 4 - product);
+        const double xi = 1 - (t1 * t2 + product + (t1 + t2) * sum);
+        const double eta = 2 * std::sqrt(-t1 * t2 * product);
+        std::complex<double> expected = -0.5;
+        double sign = -0.5;
+        for (const double t : {t1, t2, sum / 2 - half_gap, sum / 2 + half_gap}) {
+            expected += sign * std::sqrt(std::complex(2 * t - 1 + xi, -eta));
+            sign = -sign;
+        }
+        const double spread = std::sqrt(1 + 8 * xi);
+        const Vec3 found = ss_caustic_inside(xi, eta, (3 - spread) / 4, (3 + spread) / 4);
+        EXPECT_NEAR(found.x, expected.real(), 1e-12);
+        EXPECT_NEAR(found.y, expected.imag(), 1e-12);
+    }
+}
+
+}  // namespace
+}  // namespace starstream::nbody

@@ -1,0 +1,221 @@
+#include "nbody/potentials/orbits.hpp"
+
+#include <gmock/gmock.h>
+
+#include <limits>
+#include <numbers>
+
+#include "common/error.hpp"
+#include "nbody/potentials/lmc.hpp"
+#include "nbody/potentials/schedule.hpp"
+#include "nbody/potentials/validation.hpp"
+#include "tests/potentials/galaxies.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace starstream::nbody {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr PhasePoint dwarf = {{-11, -15, 16}, {-180, 50, 140}};
+constexpr PhasePoint lmc_today = {{-1.1, -41.1, -27.9}, {-57, -226, 221}};
+constexpr LmcModel lmc_model = {.mass = 449865.888, .scale = 15, .friction = true, .coulomb_log = 0.47};
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+auto refused(const char* words) { return testing::ThrowsMessage<InputError>(HasSubstr(words)); }
+
+/// Exactly 0.5 Gyr back, for a step that is a power of two.
+PhasePoint half_gyr_back(double dt) {
+    return integrate_orbit(milky_way(), dwarf, Direction::backward, 0.5 - dt, dt);
+}
+
+TEST(Orbit, ConvergesAtSecondOrder) {
+    const Vec3 exact = half_gyr_back(0x1p-18).position;
+    const double coarse = length(half_gyr_back(0x1p-12).position - exact);
+    EXPECT_NEAR(coarse / length(half_gyr_back(0x1p-13).position - exact), 4, 0.02);
+}
+
+TEST(Orbit, RetracesItself) {
+    constexpr double dt = 0x1p-10;
+    const PhasePoint again =
+        integrate_orbit(milky_way(), half_gyr_back(dt), Direction::forward, 0.5 - dt, dt);
+    EXPECT_LT(length(again.position - dwarf.position), 1e-10);
+    EXPECT_LT(length(again.velocity - dwarf.velocity), 1e-9);
+}
+
+TEST(Orbit, RoundingOfTheElapsedTimeDecidesTheLastStep) {
+    const auto steps = [](double duration, double dt) {
+        int count = 0;
+        (void)integrate_orbit({}, dwarf, Direction::backward, duration, dt, {},
+                              [&](const PhasePoint&) { ++count; });
+        return count;
+    };
+    EXPECT_EQ(steps(1, 0.125), 9);
+    EXPECT_EQ(steps(0.3, 0.1), 3);  // 0.1 + 0.1 + 0.1 > 0.3
+    EXPECT_EQ(steps(-1, 0.1), 0);
+}
+
+TEST(Orbit, RefusesEndlessWorkAndCanBeStopped) {
+    const auto orbit = [](double duration, double dt, const std::function<void()>& poll = {}) {
+        return [=] { (void)integrate_orbit(milky_way(), dwarf, Direction::backward, duration, dt, poll); };
+    };
+    EXPECT_THAT(orbit(1, 0), refused("'dt'"));
+    EXPECT_THAT(orbit(1, -1), refused("'dt'"));
+    EXPECT_THAT(orbit(infinity, 1), refused("'tstop'"));
+    EXPECT_THAT(orbit(1, 1e-300), refused("limit"));
+    EXPECT_THAT(orbit(1, 1e-7, [] { throw InputError("enough"); }), refused("enough"));
+    EXPECT_THAT([] { (void)reverse_orbit_with_lmc(milky_way(), dwarf, lmc_today, lmc_model, 1, 1e9, 1e-3); },
+                refused("'ftime'"));
+}
+
+TEST(Friction, FollowsChandrasekharInAPlummerHalo) {
+    constexpr double mass = 1e6;
+    constexpr double a = 10;
+    const Potential halo = {{}, {}, {}, {.kind = HaloKind::plummer, .scale_length = a, .mass = mass}};
+    const PhasePoint lmc = {{60, -80, 0}, {30, 40, 20}};
+    const double s = std::hypot(length(lmc.position), a);
+    const double density = 3 * mass * a * a / (4 * std::numbers::pi * std::pow(s, 5));
+    const double speed = length(lmc.velocity);
+    const double chi = speed / std::sqrt(2 * mass / (6 * s));
+    const double slower = std::erf(chi) - 2 * chi * std::exp(-chi * chi) / std::sqrt(std::numbers::pi);
+    const Vec3 expected = lmc.velocity * (-4 * std::numbers::pi * lmc_model.mass * lmc_model.coulomb_log *
+                                          density * slower / std::pow(speed, 3));
+    const LmcForces forces(halo, lmc_model);
+    const Vec3 friction = forces.acceleration({}, lmc) - acceleration(halo, lmc.position);
+    EXPECT_LT(length(friction - expected), 2e-4 * length(expected));  // the integral stops at 50 a
+
+    for (const Vec3 unslowed : {Vec3{0, 0, 50 * a}, Vec3{}}) {
+        EXPECT_EQ(forces.acceleration({}, {unslowed, lmc.velocity}), acceleration(halo, unslowed));
+    }
+}
+
+TEST(Friction, RefusesANegativeDensity) {
+    const Potential flat = {
+        {}, {}, {}, {.kind = HaloKind::logarithmic, .vhalo = 70, .scale_length = 12, .flatten_z = 0.3}};
+    EXPECT_THAT(
+        [&] {
+            (void)LmcForces(flat, lmc_model).acceleration({}, {{0, 0, 50}, {100, 0, 0}});
+        },
+        refused("negative"));
+}
+
+TEST(Friction, DefaultCoulombLogarithmComesFromBesselFunctions) {
+    for (const double scale : {0.01, 2.0, 15.0, 100.0}) {
+        const double u = std::numbers::pi * scale / 12;
+        const double expected =
+            u * u / 2 *
+            (std::cyl_bessel_k(0, u) * std::cyl_bessel_k(2, u) - std::pow(std::cyl_bessel_k(1, u), 2));
+        EXPECT_NEAR(default_coulomb_log(scale, {.scale_length = 12}), expected, 1e-11 * expected);
+    }
+    EXPECT_EQ(default_coulomb_log(15, {}), 0);
+}
+
+struct LmcRun {
+    Context context;
+    ExternalField field;
+
+    LmcRun(double time_back, double time_forward, std::int64_t steps) {
+        context.timestep = time_forward / static_cast<double>(steps);
+        context.steps = steps;
+        context.lmc = context.lmc_friction = true;
+        context.lmc_mass = lmc_model.mass;
+        context.lmc_scale = lmc_model.scale;
+        context.coulomb_log = lmc_model.coulomb_log;
+        field.potential = milky_way();
+        field.lmc = reverse_orbit_with_lmc(milky_way(), dwarf, lmc_today, lmc_model, time_back, time_forward,
+                                           context.timestep / 10)
+                        .lmc;
+    }
+};
+
+TEST(Schedule, LmcReturnsToItsPlaceAtFirstOrder) {
+    const auto miss = [](std::int64_t steps) {
+        const LmcRun run(0.5, 1, steps);
+        return length(FieldSchedule(run.context, run.field, 0).lmc_position(steps / 2) - lmc_today.position);
+    };
+    EXPECT_LT(miss(2048), 0.05);
+    EXPECT_NEAR(miss(2048) / miss(8192), 4, 1);
+}
+
+TEST(Schedule, ShiftsAreTheLmcsPullOnTheCentreAndEndInZeros) {
+    const LmcRun run(0.5, 1, 1000);
+    const FieldSchedule schedule(run.context, run.field, 0);
+    for (const std::int64_t n : {900, 0, 500, 250}) {
+        const Vec3 lmc = schedule.after(n).lmc;
+        const Vec3 pull = lmc_model.mass * lmc / std::pow(std::hypot(length(lmc), lmc_model.scale), 3);
+        EXPECT_LT(length(schedule.shift(n) + pull), 0.03 * length(pull)) << n;
+        EXPECT_EQ(lmc, FieldSchedule(run.context, run.field, 0).lmc_position(n));
+    }
+    EXPECT_EQ(schedule.lmc_velocity(0), run.field.lmc->velocity);
+    EXPECT_EQ(schedule.shift(1100), Vec3{});
+}
+
+TEST(Schedule, BarLagsOneStepAndReachesItsStartAngleAtThePresent) {
+    Context context;
+    context.time_evolve = 2;
+    context.timestep = 0.25;
+    context.steps = 8;
+    ExternalField field = {milky_way(), {}, {}};
+    EXPECT_FALSE(has_bar(field));
+    field.potential->disk2 = {DiskKind::orbiting_bar, 4e4, 5, 0, 3, 0.5};
+    EXPECT_TRUE(has_bar(field));
+    const FieldSchedule schedule(context, field, first_present_time(context));
+    EXPECT_NEAR(schedule.after(0).bar_sin, std::sin(0.5 + 3 * 2), 1e-15);
+    EXPECT_EQ(schedule.after(1).bar_sin, schedule.after(0).bar_sin);
+    EXPECT_NEAR(schedule.after(9).bar_cos, std::cos(0.5), 1e-15);
+    EXPECT_EQ(schedule.shift(3), Vec3{});
+
+    context.use_best_likelihood = true;
+    context.best_likelihood_start = 0.5;
+    EXPECT_EQ(first_present_time(context), 1.5);
+    EXPECT_EQ(calibrated_present_time(context, 7), 1.75);
+}
+
+TEST(Validation, LmcNeedsAPotentialAndShiftsThatCoverTheRun) {
+    LmcRun run(0.1, 0.1, 100);
+    const auto check = [&] { validate_lmc(run.context, run.field); };
+    run.field.lmc->shifts.resize(81);
+    EXPECT_NO_THROW(check());
+    run.field.lmc->shifts.pop_back();
+    EXPECT_THAT(check, refused("covers only 80"));
+    run.field.lmc.reset();
+    EXPECT_THAT(check, refused("reverseOrbit_LMC"));
+    run.field.potential.reset();
+    EXPECT_THAT(check, refused("makePotential"));
+}
+
+TEST(Validation, NamesThePartAndTheKey) {
+    const auto with = [](const std::function<void(Potential&)>& change) {
+        Potential potential = milky_way();
+        change(potential);
+        return [potential] { (void)validated(potential); };
+    };
+    EXPECT_NO_THROW(with([](Potential& p) { p.disk2.mass = -1; })());
+    EXPECT_THAT(with([](Potential& p) { p.spherical.scale = 0; }), refused("spherical: 'scale'"));
+    EXPECT_THAT(with([](Potential& p) { p.disk = {}; }), refused("disk: 'mass'"));
+    EXPECT_THAT(with([](Potential& p) { p.disk.scale_height = -1; }), refused("disk: 'scaleHeight'"));
+    EXPECT_THAT(with([](Potential& p) { p.disk.kind = DiskKind::orbiting_bar; }),
+                refused("belongs in 'disk2'"));
+    EXPECT_THAT(with([](Potential& p) { p.disk2 = {DiskKind::freeman, -1, 1}; }), refused("disk2: 'mass'"));
+    EXPECT_THAT(with([](Potential& p) {
+                    p.disk2 = {DiskKind::orbiting_bar, 1, 1, 0, infinity};
+                }),
+                refused("'patternSpeed'"));
+    EXPECT_THAT(with([](Potential& p) { p.halo.vhalo = infinity; }), refused("halo: 'vhalo'"));
+    EXPECT_THAT(with([](Potential& p) { p.halo.flatten_z = 0.7; }), refused("halo: 'flattenZ'"));
+}
+
+TEST(Validation, WarnsOfATriaxialHaloThatMayHaveNegativeDensity) {
+    const test::LogLines log;
+    Potential potential = milky_way();
+    potential.halo = {HaloKind::triaxial, 116, 12, 1.38, 1, 1.36, 97};
+    EXPECT_NE(validated(potential).halo.c3, 0);
+    potential.halo.flatten_z = 0.5;
+    (void)validated(potential);
+    EXPECT_THAT(log.lines(), ElementsAre(AllOf(HasSubstr("triaxial"), HasSubstr("negative"))));
+}
+
+}  // namespace
+}  // namespace starstream::nbody
