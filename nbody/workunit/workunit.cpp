@@ -133,6 +133,7 @@ Workunit load_workunit(const Script& script) {
         has_function = is_lua_function(state);
         workunit.field.potential = built_in_potential(state);
     });
+    if (script.preview) script.preview(context, has_function);
     interpreter.protect([&](lua_State* state) {
         workunit.bodies = make_bodies(state, context, workunit.field.potential);
         workunit.context = static_cast<const Context&>(context);

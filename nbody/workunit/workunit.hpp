@@ -33,6 +33,9 @@ struct Script {
     /// Called often while the script runs. What it throws ends the script, and cannot be caught there.
     std::function<void()> poll;
 
+    /// Called before `makeBodies`, which is most of a set-up, so that a device can start meanwhile.
+    std::function<void(const Context&, bool has_field_function)> preview;
+
     ThreadPool* threads = nullptr;  ///< speeds up load_workunit(), and changes no result
 };
 
