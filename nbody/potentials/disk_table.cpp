@@ -17,6 +17,7 @@
 #include <utility>
 
 #include "common/maths.hpp"
+#include "nbody/key_checks.hpp"
 #include "nbody/potentials/tabulated_disk.h"
 
 namespace starstream::nbody {
@@ -114,7 +115,10 @@ std::vector<double> axis_nodes(double farthest) {
     return lengths;
 }
 
-DiskTable build(const Disk& disk) {
+DiskTable::Grid append_disk(const Disk& disk, std::vector<double>& values) {
+    const KeyChecks check{"Disk"};
+    check.positive("scaleLength", disk.scale_length);
+    check.positive("scaleHeight", disk.scale_height);
     const double larger = std::max(disk.scale_length, disk.scale_height);
     const double ratio = std::max(std::min(disk.scale_length, disk.scale_height) / larger, least_ratio);
     // The grid's unit is a quarter of the smaller scale.
@@ -133,11 +137,10 @@ DiskTable build(const Disk& disk) {
     const Blurred radial = blur(radial_mixture(a), 2, kernels, lengths);
     const Blurred vertical = blur(sech2 ? sech2_mixture(b) : exponential_mixture(b), 1, kernels, lengths);
 
-    DiskTable table{.cells = static_cast<std::int64_t>(nodes / SS_DISK_DEGREE),
-                    .per_unit = 4 / (ratio * larger),
-                    .values = std::vector<double>(2 * nodes * nodes)};
+    const std::size_t start = values.size();
+    values.resize(start + 2 * nodes * nodes);
     for (std::size_t i = 0; i < nodes; ++i) {
-        double* const row = &table.values[2 * i * nodes];
+        double* const row = &values[start + 2 * i * nodes];
         for (std::size_t k = 0; k < kernels.size(); ++k) {
             const double slope = kernels[k].weight * radial.slope[k * nodes + i];
             const double value = kernels[k].weight * radial.value[k * nodes + i];
@@ -153,22 +156,64 @@ DiskTable build(const Disk& disk) {
             row[2 * j + 1] /= reference;
         }
     }
-    return table;
+    return {.start = static_cast<std::int64_t>(start),
+            .cells = static_cast<std::int64_t>(nodes / SS_DISK_DEGREE),
+            .per_unit = 4 / (ratio * larger)};
+}
+
+/// All that a table depends on.
+using Shapes = std::array<Disk, 2>;
+
+Shapes shapes_of(const Potential& potential) {
+    const auto shape = [](const Disk& disk) {
+        if (disk.kind != DiskKind::double_exponential && disk.kind != DiskKind::sech2_exponential)
+            return Disk{};
+        return Disk{.kind = disk.kind, .scale_length = disk.scale_length, .scale_height = disk.scale_height};
+    };
+    return {shape(potential.disk), shape(potential.disk2)};
+}
+
+class LatestTables {
+public:
+    std::shared_ptr<const DiskTable> find(const Shapes& shapes) {
+        if (shapes == Shapes{}) return empty_;
+        const std::scoped_lock lock(mutex_);
+        for (const auto& [known, table] : tables_) {
+            if (known == shapes) return table;
+        }
+        return nullptr;
+    }
+
+    void keep(const Shapes& shapes, std::shared_ptr<const DiskTable> table) {
+        const std::scoped_lock lock(mutex_);
+        if (tables_.size() == kept_tables) tables_.pop_front();
+        tables_.emplace_back(shapes, std::move(table));
+    }
+
+private:
+    std::shared_ptr<const DiskTable> empty_ = std::make_shared<DiskTable>();
+    std::mutex mutex_;
+    std::deque<std::pair<Shapes, std::shared_ptr<const DiskTable>>> tables_;
+};
+
+LatestTables& latest_tables() {
+    static LatestTables tables;
+    return tables;
 }
 
 }  // namespace
 
-std::shared_ptr<const DiskTable> disk_table(const Disk& disk) {
-    static std::mutex mutex;
-    static std::deque<std::pair<Disk, std::shared_ptr<const DiskTable>>> latest;
-
-    const Disk shape{.kind = disk.kind, .scale_length = disk.scale_length, .scale_height = disk.scale_height};
-    const std::scoped_lock lock(mutex);
-    for (const auto& [known, table] : latest) {
-        if (known == shape) return table;
+std::shared_ptr<const DiskTable> disk_table(const Potential& potential) {
+    const Shapes shapes = shapes_of(potential);
+    if (auto known = latest_tables().find(shapes)) return known;
+    auto table = std::make_shared<DiskTable>();
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+        if (shapes[i].kind != DiskKind::none) table->grids[i] = append_disk(shapes[i], table->values);
     }
-    if (latest.size() == kept_tables) latest.pop_front();
-    return latest.emplace_back(shape, std::make_shared<const DiskTable>(build(shape))).second;
+    latest_tables().keep(shapes, table);
+    return table;
 }
+
+bool needs_new_table(const Potential& potential) { return !latest_tables().find(shapes_of(potential)); }
 
 }  // namespace starstream::nbody

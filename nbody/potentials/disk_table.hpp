@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -8,15 +9,23 @@
 
 namespace starstream::nbody {
 
-/// The field of a thick exponential disk, in the layout of tabulated_disk.h.
+/// The fields of a potential's thick exponential disks, one after the other, in the layout of
+/// tabulated_disk.h.
 struct DiskTable {
-    std::int64_t cells = 0;
-    double per_unit = 0;
+    struct Grid {
+        std::int64_t start = 0;
+        std::int64_t cells = 0;
+        double per_unit = 0;
+    };
+    std::array<Grid, 2> grids;  ///< of `disk` and `disk2`
     std::vector<double> values;
 };
 
-/// The table of a double-exponential or sech^2 disk with positive lengths. The latest few are kept,
-/// since a set-up asks for one several times.
-[[nodiscard]] std::shared_ptr<const DiskTable> disk_table(const Disk& disk);
+/// Empty if there is no such disk. Throws InputError if one has a length that is not positive. The latest
+/// few tables are kept, since a set-up asks for one many times.
+[[nodiscard]] std::shared_ptr<const DiskTable> disk_table(const Potential& potential);
+
+/// Whether the next use of this potential builds a table, which takes tens of milliseconds.
+[[nodiscard]] bool needs_new_table(const Potential& potential);
 
 }  // namespace starstream::nbody

@@ -3,8 +3,6 @@
 #include <numbers>
 
 #include "common/maths.hpp"
-#include "nbody/key_checks.hpp"
-#include "nbody/potentials/disk_table.hpp"
 #include "nbody/potentials/field.h"
 #include "nbody/potentials/field_loops.hpp"
 
@@ -22,23 +20,15 @@ SsBulge bulge_constants(const Spherical& bulge) {
             .a2 = bulge.scale * bulge.scale};
 }
 
-void append_table(const Disk& disk, SsDisk& constants, std::vector<double>& table) {
-    const KeyChecks check{"Disk"};
-    check.positive("scaleLength", disk.scale_length);
-    check.positive("scaleHeight", disk.scale_height);
-    const auto own = disk_table(disk);
-    constants.table_start = static_cast<ss_i64>(table.size());
-    constants.cells = own->cells;
-    constants.per_unit = own->per_unit;
-    table.insert(table.end(), own->values.begin(), own->values.end());
-}
-
-SsDisk disk_constants(const Disk& disk, std::vector<double>& table) {
+SsDisk disk_constants(const Disk& disk, const DiskTable::Grid& grid) {
     SsDisk constants{};
     constants.mass = disk.mass;
     constants.a = disk.scale_length;
     constants.b = disk.scale_height;
     constants.b2 = disk.scale_height * disk.scale_height;
+    constants.table_start = grid.start;
+    constants.cells = grid.cells;
+    constants.per_unit = grid.per_unit;
     switch (disk.kind) {
         case DiskKind::none:
             break;
@@ -50,11 +40,9 @@ SsDisk disk_constants(const Disk& disk, std::vector<double>& table) {
             break;
         case DiskKind::double_exponential:
             constants.kind = SS_PART_DOUBLE_EXPONENTIAL;
-            append_table(disk, constants, table);
             break;
         case DiskKind::sech2_exponential:
             constants.kind = SS_PART_SECH2_EXPONENTIAL;
-            append_table(disk, constants, table);
             break;
         case DiskKind::orbiting_bar:
             constants.kind = SS_PART_BAR;
@@ -121,9 +109,9 @@ SsHalo halo_constants(const Halo& halo) {
 
 }  // namespace
 
-Field::Field(const Potential& potential) {
-    constants_.disk = disk_constants(potential.disk, table_);
-    constants_.disk2 = disk_constants(potential.disk2, table_);
+Field::Field(const Potential& potential) : table_(disk_table(potential)) {
+    constants_.disk = disk_constants(potential.disk, table_->grids[0]);
+    constants_.disk2 = disk_constants(potential.disk2, table_->grids[1]);
     constants_.halo = halo_constants(potential.halo);
     constants_.bulge = bulge_constants(potential.spherical);
 }
@@ -138,11 +126,11 @@ Field::Field(const Context& context, const ExternalField& external)
 
 void Field::add(Simd simd, const SsFieldStep& step, const double* x, const double* y, const double* z,
                 double* ax, double* ay, double* az, std::size_t count) const {
-    SS_SIMD_SELECT(simd, add_field)(constants_, step, table_.data(), {x, y, z, count}, ax, ay, az);
+    SS_SIMD_SELECT(simd, add_field)(constants_, step, table().data(), {x, y, z, count}, ax, ay, az);
 }
 
 Vec3 Field::acceleration(const SsFieldStep& step, Vec3 x) const {
-    return ss_field_acceleration(&constants_, &step, table_.data(), x);
+    return ss_field_acceleration(&constants_, &step, table().data(), x);
 }
 
 void Field::density(Simd simd, const SsFieldStep& step, const double* x, const double* y, const double* z,

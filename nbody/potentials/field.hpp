@@ -2,11 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
-#include <vector>
 
 #include "common/simd.hpp"
 #include "nbody/context.hpp"
+#include "nbody/potentials/disk_table.hpp"
 #include "nbody/potentials/external_field.hpp"
 #include "nbody/potentials/field_constants.h"
 
@@ -23,7 +24,7 @@ public:
 
     /// The first and third arguments of ss_field_acceleration(). The table is often empty.
     [[nodiscard]] const SsField& constants() const { return constants_; }
-    [[nodiscard]] std::span<const double> table() const { return table_; }
+    [[nodiscard]] std::span<const double> table() const { return table_->values; }
 
     /// Adds ss_field_acceleration() at each of `count` points to (ax, ay, az).
     void add(Simd simd, const SsFieldStep& step, const double* x, const double* y, const double* z,
@@ -38,7 +39,7 @@ public:
 
 private:
     SsField constants_{};
-    std::vector<double> table_;
+    std::shared_ptr<const DiskTable> table_;
 };
 
 /// The bar's angle at `time`, in Gyr from the present day, with the LMC left at the origin.

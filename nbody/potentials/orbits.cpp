@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numbers>
-#include <optional>
 
 #include "common/maths.hpp"
 #include "nbody/key_checks.hpp"
@@ -146,10 +145,7 @@ double default_coulomb_log(double lmc_scale, const Halo& halo) {
 }
 
 Vec3 acceleration(const Potential& potential, Vec3 x) {
-    // A script may probe one potential at many points, and a disk's table is large.
-    thread_local std::optional<std::pair<Potential, Field>> latest;
-    if (!latest || latest->first != potential) latest.emplace(potential, Field(potential));
-    return latest->second.acceleration(galaxy_at(potential, 0), x);
+    return Field(potential).acceleration(galaxy_at(potential, 0), x);
 }
 
 }  // namespace starstream::nbody

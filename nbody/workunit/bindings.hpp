@@ -50,6 +50,9 @@ void open_generators(lua_State* state, Session& session);
 /// raises the sandbox's limits by enough to make it in Lua.
 void admit_bodies(lua_State* state, Session& session, std::size_t count);
 
+/// Call this before evaluating a potential. It counts the work of any table that this will build.
+void admit_potential(lua_State* state, const Potential& potential);
+
 /// The settings for a run. Throws a ScriptError that names the key at fault.
 [[nodiscard]] ScriptContext validated(lua_State* state, const ScriptContext& given);
 

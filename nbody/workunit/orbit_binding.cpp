@@ -25,7 +25,9 @@ struct Orbit {
         : potential(nbody::validated(object_key<Potential>(keys, "potential"))),
           today{object_key<Vec3>(keys, "position"), object_key<Vec3>(keys, "velocity")},
           time_back(keys.number("tstop")),
-          dt(keys.number("dt")) {}
+          dt(keys.number("dt")) {
+        admit_potential(keys.state(), potential);
+    }
 
     Potential potential;
     PhasePoint today;

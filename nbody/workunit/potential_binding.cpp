@@ -1,3 +1,4 @@
+#include "nbody/potentials/disk_table.hpp"
 #include "nbody/potentials/orbits.hpp"
 #include "nbody/potentials/validation.hpp"
 #include "nbody/workunit/bindings.hpp"
@@ -77,11 +78,15 @@ int create(lua_State* state) {
 
 int acceleration_at(lua_State* state) {
     const auto& potential = self<Potential>(state);
-    lua::Sandbox::charge(state, 100);
+    admit_potential(state, potential);
     return push(state, acceleration(potential, object_at<Vec3>(state, 2, "acceleration: the position")));
 }
 
 }  // namespace
+
+void admit_potential(lua_State* state, const Potential& potential) {
+    lua::Sandbox::charge(state, needs_new_table(potential) ? 5e6 : 100);
+}
 
 void open_potentials(lua_State* state) {
     open_sphericals(state);

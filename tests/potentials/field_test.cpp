@@ -8,6 +8,7 @@
 #include <numbers>
 #include <random>
 
+#include "common/error.hpp"
 #include "nbody/potentials/caustic.h"
 #include "nbody/potentials/orbits.hpp"
 #include "tests/potentials/galaxies.hpp"
@@ -175,6 +176,17 @@ TEST(ThickDisk, BecomesTheRazorThinDiskInThePlane) {
     for (double radius = 600; radius < 1e5; radius *= 1.13) {
         EXPECT_NEAR(acceleration(thin, {radius, 0, 0}).x * radius * radius, -1, 1e-4) << radius;
     }
+}
+
+TEST(ThickDisk, SharesItsTableWithDisksOfTheSameShape) {
+    Potential potential = {{}, {DiskKind::sech2_exponential, 1, 1, 1}, {}, {}};
+    const Vec3 light = acceleration(potential, {1, 2, 3});
+    potential.disk.mass = 2;
+    EXPECT_FALSE(needs_new_table(potential));
+    EXPECT_EQ(acceleration(potential, {1, 2, 3}), 2 * light);
+    potential.disk.scale_height = -1;
+    EXPECT_TRUE(needs_new_table(potential));
+    EXPECT_THROW((void)acceleration(potential, {1, 2, 3}), InputError);
 }
 
 TEST(FreemanDisk, PullsInwardNearTheCentreAndIsSmoothWhereItsSeriesEnds) {
