@@ -1,4 +1,7 @@
-// What Lua calls in place of the C library wherever that differs between hosts (see redirects.txt).
+// What Lua calls in place of the C library where that differs between hosts or takes long enough to
+// count against a script's limit. redirects.txt has the names.
+#include <cxxabi.h>
+
 #include <cmath>
 #include <cstdarg>
 #include <cstdio>
@@ -64,6 +67,12 @@ int starstream_lua_strcoll(const char* a, const char* b) {
 double starstream_lua_strtod(const char* text, char** end) {
     Sandbox::charge_later(std::strlen(text));
     return std::strtod(text, end);
+}
+
+// Each Lua error is a C++ exception, which takes microseconds.
+void* starstream_lua_allocate_exception(std::size_t size) {
+    Sandbox::charge_later(1000);
+    return abi::__cxa_allocate_exception(size);
 }
 
 int starstream_lua_sprintf(char* buffer, const char* format, ...) {

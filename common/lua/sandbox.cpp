@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <clocale>
 #include <cstdlib>
+#include <ctime>
 #include <new>
 #include <utility>
 
@@ -15,7 +16,8 @@ namespace starstream::lua {
 namespace {
 
 constexpr int instructions_per_check = 200;
-constexpr std::int64_t steps_per_poll = 1'000'000;
+constexpr std::int64_t steps_per_clock_reading = 10'000;
+constexpr double seconds_per_poll = 0.01;
 constexpr std::size_t bytes_per_step = 4;  // the cost of new memory: filling, hashing and collecting it
 
 thread_local Sandbox* running = nullptr;
@@ -72,6 +74,13 @@ std::string position_in_script(lua_State* state) {
     return {};
 }
 
+/// This thread's processor time, which stands still while a task is suspended.
+double processor_seconds() {
+    std::timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
 struct ProtectedCall {
     const std::function<void(lua_State*)>& body;
     std::exception_ptr thrown;
@@ -122,7 +131,9 @@ void Sandbox::protect(const std::function<void(lua_State*)>& body) {
     const Activation activation(this);
     steps_ = 0;
     step_limit_ = options_.limits.steps;
-    next_poll_ = steps_per_poll;
+    next_clock_reading_ = steps_per_clock_reading;
+    start_time_.reset();
+    next_poll_time_ = 0;
     ProtectedCall call{body, nullptr};
     lua_settop(state_, 0);
     const int status = lua_cpcall(state_, &run_protected, &call);
@@ -196,10 +207,7 @@ bool Sandbox::may_go_on(lua_State* state) {
                 fail(fmt::format("{}stopped at the limit of {} instructions for one call",
                                  position_in_script(state), step_limit_));
             }
-            if (steps_ >= next_poll_ && options_.poll) {
-                next_poll_ = steps_ + steps_per_poll;
-                options_.poll();
-            }
+            if (steps_ >= next_clock_reading_) watch_clock(state);
             return true;
         } catch (...) {
             stop_ = std::current_exception();
@@ -208,6 +216,21 @@ bool Sandbox::may_go_on(lua_State* state) {
     // From here on each instruction fails, so no pcall can carry on.
     lua_sethook(state, &count_instructions, LUA_MASKCOUNT, 1);
     return false;
+}
+
+void Sandbox::watch_clock(lua_State* state) {
+    next_clock_reading_ = steps_ + steps_per_clock_reading;
+    const double now = processor_seconds();
+    if (!start_time_) start_time_ = now;
+    const double allowed = options_.limits.seconds_per_step * static_cast<double>(step_limit_);
+    if (now - *start_time_ > allowed) {
+        fail(fmt::format("{}stopped at the limit of {:.3g} s of processor time for one call",
+                         position_in_script(state), allowed));
+    }
+    if (now >= next_poll_time_ && options_.poll) {
+        next_poll_time_ = now + seconds_per_poll;
+        options_.poll();
+    }
 }
 
 void Sandbox::count_instructions(lua_State* state, lua_Debug* /*position*/) {

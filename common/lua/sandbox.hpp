@@ -8,6 +8,7 @@
 #include <exception>
 #include <functional>
 #include <lua.hpp>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,11 +17,14 @@
 
 namespace starstream::lua {
 
-/// Both limits count the script's own doings, so a script that passes on one host passes on all.
+/// Steps and memory count the script's own doings, so they are the same on every host.
 struct Limits {
     /// For each outermost call. A step is one instruction, or about as much work in a built-in.
     std::int64_t steps = 500'000'000;
     std::size_t memory = std::size_t{1} << 30;  ///< bytes
+    /// Processor time for each step of the limit, some twenty times the usual. It ends a call whose
+    /// work no count sees, such as filling a table with keys that collide.
+    double seconds_per_step = 120e-9;
 };
 
 struct Options {
@@ -76,6 +80,7 @@ private:
     static void count_instructions(lua_State* state, lua_Debug* position);
     static int call_function(lua_State* state);
     [[nodiscard]] bool may_go_on(lua_State* state);
+    void watch_clock(lua_State* state);
     void collect_if_short(lua_State* state);
     [[noreturn]] void fail(std::string_view message) const;
 
@@ -83,7 +88,9 @@ private:
     std::deque<Function> functions_;
     std::int64_t steps_ = 0;  ///< taken in this call
     std::int64_t step_limit_ = 0;
-    std::int64_t next_poll_ = 0;
+    std::int64_t next_clock_reading_ = 0;  ///< in steps
+    std::optional<double> start_time_;     ///< this call's first reading of the thread's processor time
+    double next_poll_time_ = 0;
     std::size_t memory_ = 0;
     std::size_t memory_after_collection_ = 0;
     std::exception_ptr stop_;

@@ -1,0 +1,1 @@
+starstream_test(workunit_tests LINK starstream_nbody_workunit)
