@@ -41,8 +41,8 @@ std::string centres(std::span<const Body> bodies) {
 class Table {
 public:
     explicit Table(const BodyFileFormat& format)
-        : simple_(format.context.simple_output), observer_(format.context) {
-        if (format.settings && !simple_) frame_.emplace(*format.settings);
+        : simple_(format.context.simple_output), sun_(sun_of(format.context)) {
+        if (format.settings && !simple_) frame_ = stream_frame(*format.settings);
     }
 
     [[nodiscard]] std::string heading() const {
@@ -70,14 +70,14 @@ public:
         if (simple_) {
             add({x.x, x.y, x.z, v.x, v.y, v.z, body.mass});
         } else {
-            const SkyPosition galactic = observer_.galactic(x);
-            const SkyMotion motion = observer_.motion(x, v);
+            const SkyPosition galactic = galactic_position(sun_, x);
+            const SkyMotion motion = sky_motion(sun_, x, v);
             add({x.x, x.y, x.z, galactic.longitude, galactic.latitude, motion.distance, v.x, v.y, v.z,
                  body.mass, motion.line_of_sight_velocity, motion.proper_motion_ra,
                  motion.proper_motion_dec});
         }
         if (frame_) {
-            const SkyPosition stream = frame_->coordinates(observer_.offset(x));
+            const SkyPosition stream = stream_position(sun_, *frame_, x);
             add({stream.longitude, stream.latitude});
         }
         text += '\n';
@@ -85,8 +85,8 @@ public:
 
 private:
     bool simple_;
-    Observer observer_;
-    std::optional<StreamFrame> frame_;
+    Sun sun_;
+    std::optional<Rotation> frame_;
 };
 
 }  // namespace

@@ -4,5 +4,4 @@ starstream_library(starstream_nbody_scoring LINK starstream_common)
 # LEMON's solver is all templates, so its library is not linked.
 target_include_directories(starstream_nbody_scoring SYSTEM PRIVATE ${LEMON_INCLUDE_DIR})
 target_compile_definitions(starstream_nbody_scoring PRIVATE LEMON_ONLY_TEMPLATES)
-# Best-likelihood tracking runs these loops after every step.
-set_source_files_properties(clipping.cpp sky.cpp PROPERTIES COMPILE_OPTIONS -O3)
+starstream_simd_sources(starstream_nbody_scoring loops.simd.cpp)

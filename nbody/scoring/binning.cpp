@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <memory>
 #include <numeric>
 #include <string_view>
 #include <utility>
@@ -13,12 +12,13 @@
 
 #include "common/error.hpp"
 #include "nbody/scoring/clipping.hpp"
+#include "nbody/scoring/loops.hpp"
 #include "nbody/scoring/sky.hpp"
 
 namespace starstream::nbody {
 namespace {
 
-constexpr std::size_t bodies_per_task = 4096;
+constexpr std::size_t bodies_per_task = 2048;
 
 /// Equal bins along one coordinate.
 struct Axis {
@@ -55,61 +55,74 @@ void check_axis(std::string_view name, double start, double end, std::int64_t bi
         throw InputError(fmt::format("{0}Start and {0}End must be finite, and {0}End the greater", name));
 }
 
-/// The light bodies, sorted by bin and then by index.
-struct Membership {
-    std::vector<std::uint32_t> starts;   ///< for each bin, and one past the last, its place in `members`
-    std::vector<std::uint32_t> members;  ///< indices of bodies
-    std::unique_ptr<double[]> betas;     ///< by body, and set only for members
-    std::int64_t light = 0;
-    double last_light_mass = 0;
-
-    [[nodiscard]] std::span<const std::uint32_t> of(std::size_t bin) const {
-        return std::span(members).subspan(starts[bin], starts[bin + 1] - starts[bin]);
-    }
+/// The light bodies in their order, and where each is on the sky.
+struct Stars {
+    std::vector<std::uint32_t> indices;
+    std::vector<double> lambda;
+    std::vector<double> beta;
+    std::vector<std::int32_t> bins;  ///< -1 outside the grid
 };
 
-Membership sort_into_bins(std::span<const Body> bodies, const Observer& observer,
-                          const HistogramSettings& settings, ThreadPool& threads) {
-    constexpr std::int32_t outside = -1;
-    constexpr std::int32_t dark = -2;
-    const StreamFrame frame(settings);
+Stars locate_stars(std::span<const Body> bodies, const Sun& sun, const HistogramSettings& settings,
+                   ThreadPool& threads, Simd simd) {
+    Stars stars;
+    stars.indices.reserve(bodies.size());
+    for (std::uint32_t b = 0; b < bodies.size(); ++b) {
+        if (!bodies[b].dark) stars.indices.push_back(b);
+    }
+    const std::size_t count = stars.indices.size();
+    stars.lambda.resize(count);
+    stars.beta.resize(count);
+    stars.bins.resize(count);
+
+    const Rotation frame = stream_frame(settings);
     const Axis lambda = lambda_axis(settings);
     const Axis beta = beta_axis(settings);
     const auto beta_bins = static_cast<std::int32_t>(settings.beta_bins);
-
-    Membership result;
-    result.betas = std::make_unique_for_overwrite<double[]>(bodies.size());
-    std::vector<std::int32_t> places(bodies.size(), dark);
-    threads.for_ranges(bodies.size(), bodies_per_task, [&](std::size_t begin, std::size_t end, int) {
-        for (std::size_t b = begin; b < end; ++b) {
-            if (bodies[b].dark) continue;
-            const Vec3 offset = observer.offset(bodies[b].position);
-            const SkyPosition sky = frame.coordinates(offset);
-            const std::int32_t i = lambda.bin(sky.longitude);
-            const std::int32_t j = beta.bin(sky.latitude);
-            const bool has_direction = std::isnormal(dot(offset, offset));
-            places[b] = has_direction && i >= 0 && j >= 0 ? i * beta_bins + j : outside;
-            result.betas[b] = sky.latitude;
+    const auto locate = SS_SIMD_SELECT(simd, stream_positions);
+    threads.for_ranges(count, bodies_per_task, [&](std::size_t begin, std::size_t end, int) {
+        locate(sun, frame, {bodies.data(), &stars.indices[begin], end - begin}, &stars.lambda[begin],
+               &stars.beta[begin]);
+        for (std::size_t s = begin; s < end; ++s) {
+            const std::int32_t i = lambda.bin(stars.lambda[s]);
+            const std::int32_t j = beta.bin(stars.beta[s]);
+            stars.bins[s] = i >= 0 && j >= 0 ? i * beta_bins + j : -1;
         }
     });
-
-    result.starts.assign(static_cast<std::size_t>(settings.lambda_bins * settings.beta_bins) + 1, 0);
-    std::size_t last_light = 0;
-    for (std::size_t b = 0; b < places.size(); ++b) {
-        if (places[b] == dark) continue;
-        ++result.light;
-        last_light = b;
-        if (places[b] != outside) ++result.starts[static_cast<std::size_t>(places[b]) + 1];
-    }
-    if (result.light > 0) result.last_light_mass = bodies[last_light].mass;
-    std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
-    result.members.resize(result.starts.back());
-    std::vector<std::uint32_t> next = result.starts;
-    for (std::size_t b = 0; b < places.size(); ++b) {
-        if (places[b] >= 0) result.members[next[places[b]]++] = static_cast<std::uint32_t>(b);
-    }
-    return result;
+    return stars;
 }
+
+/// The stars on the grid, sorted by bin and then by index.
+class Members {
+public:
+    Members(const Stars& stars, std::size_t bins) : starts_(bins + 1, 0) {
+        for (const std::int32_t bin : stars.bins) {
+            if (bin >= 0) ++starts_[static_cast<std::size_t>(bin) + 1];
+        }
+        std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+        indices_.resize(total());
+        beta_.resize(total());
+        std::vector<std::uint32_t> next = starts_;
+        for (std::size_t s = 0; s < stars.bins.size(); ++s) {
+            if (stars.bins[s] < 0) continue;
+            const std::uint32_t place = next[static_cast<std::size_t>(stars.bins[s])]++;
+            indices_[place] = stars.indices[s];
+            beta_[place] = stars.beta[s];
+        }
+    }
+
+    [[nodiscard]] std::size_t total() const { return starts_.back(); }
+    [[nodiscard]] std::size_t count(std::size_t bin) const { return starts_[bin + 1] - starts_[bin]; }
+    [[nodiscard]] const std::uint32_t* indices(std::size_t bin) const {
+        return indices_.data() + starts_[bin];
+    }
+    [[nodiscard]] const double* beta(std::size_t bin) const { return beta_.data() + starts_[bin]; }
+
+private:
+    std::vector<std::uint32_t> starts_;
+    std::vector<std::uint32_t> indices_;
+    std::vector<double> beta_;
+};
 
 /// The error of a bin's count. MilkyWay@home's is sqrt(c/N) times the binomial one; scores depend on that.
 double count_error(double count, double simulated) {
@@ -118,55 +131,45 @@ double count_error(double count, double simulated) {
     return std::sqrt(weight * share * (1 - share));
 }
 
-void measure_bin(Bin& bin, std::span<const std::uint32_t> members, std::span<const Body> bodies,
-                 const double* betas, const Observer& observer, const Context& context) {
-    const std::size_t size = members.size();
-    const auto values = std::make_unique_for_overwrite<double[]>(5 * size);
-    const auto column = [&](std::size_t c) { return std::span(values.get() + c * size, size); };
-    const auto beta = column(0);
-    const auto velocity = column(1);
-    const auto distance = column(2);
-    const auto dec = column(3);
-    const auto ra = column(4);
-    for (std::size_t m = 0; m < size; ++m) {
-        const Body& body = bodies[members[m]];
-        const SkyMotion motion = observer.motion(body.position, body.velocity);
-        beta[m] = betas[members[m]];
-        velocity[m] = motion.line_of_sight_velocity;
-        distance[m] = motion.distance;
-        dec[m] = motion.proper_motion_dec;
-        ra[m] = motion.proper_motion_ra;
-    }
+void measure_bin(Bin& bin, BodySelection stars, const double* beta, const Sun& sun, const Context& context,
+                 Simd simd) {
+    std::vector<double> space(4 * stars.count);
+    const auto column = [&](std::size_t c) { return space.data() + c * stars.count; };
+    const MotionColumns motions = {column(0), column(1), column(2), column(3)};
+    SS_SIMD_SELECT(simd, sky_motions)(sun, stars, motions);
 
-    const std::int64_t passes = context.clipping_passes;
-    const ClippedStatistics of_beta = clip(beta, context.beta_clipping, passes);
-    const ClippedStatistics of_velocity = clip(velocity, context.velocity_clipping, passes);
+    const auto clipped = [&](const double* values, Clipping clipping) {
+        return clip({values, stars.count}, clipping, context.clipping_passes, simd);
+    };
+    const ClippedStatistics of_beta = clipped(beta, context.beta_clipping);
+    const ClippedStatistics of_velocity = clipped(motions.line_of_sight_velocity, context.velocity_clipping);
     bin[Statistic::beta_dispersion] = of_beta.dispersion;
     bin[Statistic::velocity_dispersion] = of_velocity.dispersion;
     if (!wants_means(context)) return;
     bin[Statistic::velocity_mean] = of_velocity.mean;
     bin[Statistic::beta_mean] = of_beta.mean;
-    bin[Statistic::distance] = clip(distance, context.distance_clipping, passes).mean;
-    bin[Statistic::proper_motion_dec] = clip(dec, context.proper_motion_clipping, passes).mean;
-    bin[Statistic::proper_motion_ra] = clip(ra, context.proper_motion_clipping, passes).mean;
+    bin[Statistic::distance] = clipped(motions.distance, context.distance_clipping).mean;
+    bin[Statistic::proper_motion_dec] =
+        clipped(motions.proper_motion_dec, context.proper_motion_clipping).mean;
+    bin[Statistic::proper_motion_ra] = clipped(motions.proper_motion_ra, context.proper_motion_clipping).mean;
 }
 
-std::optional<ClippedVector> mean_momentum(std::span<const Body> bodies, const Observer& observer,
-                                           const Context& context, const HistogramSettings& settings,
-                                           std::span<const LambdaRange> ranges) {
+std::vector<Vec3> momenta_in_ranges(std::span<const Body> bodies, const Stars& stars,
+                                    const HistogramSettings& settings, std::span<const LambdaRange> ranges) {
     const LambdaRange whole_grid = {settings.lambda_start, settings.lambda_end};
     if (ranges.empty()) ranges = {&whole_grid, 1};
-    const StreamFrame frame(settings);
     std::vector<Vec3> momenta;
-    for (const Body& body : bodies) {
-        if (body.dark) continue;
-        const SkyPosition sky = frame.coordinates(observer.offset(body.position));
-        const auto holds = [&](LambdaRange r) { return r.low <= sky.longitude && sky.longitude < r.high; };
-        if (settings.beta_start <= sky.latitude && sky.latitude < settings.beta_end &&
+    momenta.reserve(stars.indices.size());
+    for (std::size_t s = 0; s < stars.indices.size(); ++s) {
+        const auto holds = [&](LambdaRange r) {
+            return r.low <= stars.lambda[s] && stars.lambda[s] < r.high;
+        };
+        const Body& body = bodies[stars.indices[s]];
+        if (settings.beta_start <= stars.beta[s] && stars.beta[s] < settings.beta_end &&
             std::ranges::any_of(ranges, holds))
             momenta.push_back(cross(body.position, body.velocity));
     }
-    return clip_vectors(std::move(momenta), context.momentum_clipping, context.clipping_passes);
+    return momenta;
 }
 
 }  // namespace
@@ -204,28 +207,31 @@ Histogram empty_histogram(const Context& context, const HistogramSettings& setti
 }
 
 Histogram make_histogram(std::span<const Body> bodies, const Context& context,
-                         const HistogramSettings& settings, ThreadPool& threads,
+                         const HistogramSettings& settings, ThreadPool& threads, Simd simd,
                          std::span<const LambdaRange> data_ranges) {
     Histogram histogram = empty_histogram(context, settings);
-    const Observer observer(context);
-    const Membership membership = sort_into_bins(bodies, observer, settings, threads);
-    histogram.count = static_cast<std::int64_t>(membership.members.size());
-    histogram.simulated = membership.light;
-    histogram.particle_mass = membership.last_light_mass;
+    const Sun sun = sun_of(context);
+    const Stars stars = locate_stars(bodies, sun, settings, threads, simd);
+    const Members members(stars, histogram.bins.size());
+    histogram.count = static_cast<std::int64_t>(members.total());
+    histogram.simulated = std::ssize(stars.indices);
+    histogram.particle_mass = stars.indices.empty() ? 0 : bodies[stars.indices.back()].mass;
 
     const auto share = [&](double objects) { return objects / static_cast<double>(histogram.count); };
-    const auto count = [&](std::size_t k) { return static_cast<double>(membership.of(k).size()); };
+    const auto count = [&](std::size_t k) { return static_cast<double>(members.count(k)); };
     threads.for_each(histogram.count > 0 ? histogram.bins.size() : 0, [&](std::size_t k, int) {
         // As in MilkyWay@home, the error is that of the bin numbered like this one's lambda column.
         const double error = count_error(count(k / static_cast<std::size_t>(settings.beta_bins)),
                                          static_cast<double>(histogram.simulated));
         histogram.bins[k].fraction = {share(count(k)), share(error)};
-        measure_bin(histogram.bins[k], membership.of(k), bodies, membership.betas.get(), observer, context);
+        measure_bin(histogram.bins[k], {bodies.data(), members.indices(k), members.count(k)}, members.beta(k),
+                    sun, context, simd);
     });
 
     if (context.use_momentum) {
         const std::span<const LambdaRange> ranges = histogram.ranges.empty() ? data_ranges : histogram.ranges;
-        if (const auto momentum = mean_momentum(bodies, observer, context, settings, ranges)) {
+        if (const auto momentum = clip_vectors(momenta_in_ranges(bodies, stars, settings, ranges),
+                                               context.momentum_clipping, context.clipping_passes)) {
             histogram.momentum = momentum->mean;
             histogram.momentum_error = momentum->error;
         }

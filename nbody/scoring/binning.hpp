@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "common/simd.hpp"
 #include "common/thread_pool.hpp"
 #include "nbody/body.hpp"
 #include "nbody/context.hpp"
@@ -17,12 +18,12 @@ void check_settings(const HistogramSettings& settings);
 /// The grid's bins with nothing in them, in the layout that the context asks for.
 [[nodiscard]] Histogram empty_histogram(const Context& context, const HistogramSettings& settings);
 
-/// Bins the light bodies. The result does not depend on the threads.
+/// Bins the light bodies. The result depends on neither the threads nor the SIMD level.
 ///
 /// With `context.use_momentum`, the histogram has the momentum of the bodies in the settings'
 /// ranges, or else in `data_ranges`, or else anywhere on the grid.
 [[nodiscard]] Histogram make_histogram(std::span<const Body> bodies, const Context& context,
-                                       const HistogramSettings& settings, ThreadPool& threads,
+                                       const HistogramSettings& settings, ThreadPool& threads, Simd simd,
                                        std::span<const LambdaRange> data_ranges = {});
 
 }  // namespace starstream::nbody

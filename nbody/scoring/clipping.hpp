@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "common/simd.hpp"
 #include "common/vec3.hpp"
 #include "nbody/context.hpp"
 #include "nbody/scoring/histogram.hpp"
@@ -19,7 +20,8 @@ struct ClippedStatistics {
 
 /// Each pass keeps those of all the values that lie within `clipping.sigma` dispersions of the last
 /// pass's mean, so a rejected value can return.
-[[nodiscard]] ClippedStatistics clip(std::span<const double> values, Clipping clipping, std::int64_t passes);
+[[nodiscard]] ClippedStatistics clip(std::span<const double> values, Clipping clipping, std::int64_t passes,
+                                     Simd simd);
 
 struct ClippedVector {
     Vec3 mean;

@@ -131,7 +131,7 @@ std::vector<cl_util::KernelTime> Evolution::take_profile() {
 }
 
 double Evolution::score_of(std::span<const Body> bodies) const {
-    return std::abs(observatory_.score(observatory_.histogram(bodies, *engine_.threads)).total);
+    return std::abs(observatory_.score(observatory_.histogram(bodies, engine_)).total);
 }
 
 // A snapshot is written before the step that follows it, so no checkpoint is ever past a missing one.

@@ -34,11 +34,12 @@ Observatory::Observatory(const SimulationInputs& inputs, const Workunit& workuni
     }
 }
 
-Histogram Observatory::histogram(std::span<const Body> bodies, ThreadPool& threads) const {
+Histogram Observatory::histogram(std::span<const Body> bodies, const cl_util::Engine& engine) const {
     if (!format_.settings) throw HistogramError("a histogram needs a workunit with a working makeHistogram");
     std::span<const LambdaRange> data_ranges;
     if (scorer_) data_ranges = scorer_->data().ranges;
-    return make_histogram(bodies, format_.context, *format_.settings, threads, data_ranges);
+    return make_histogram(bodies, format_.context, *format_.settings, *engine.threads, engine.simd,
+                          data_ranges);
 }
 
 Score Observatory::score(const Histogram& histogram) const {

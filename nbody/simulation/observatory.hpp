@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "common/thread_pool.hpp"
+#include "cl_util/engine.hpp"
 #include "nbody/output/body_file.hpp"
 #include "nbody/scoring/scorer.hpp"
 #include "nbody/simulation/inputs.hpp"
@@ -22,7 +22,7 @@ public:
     [[nodiscard]] bool has_data() const { return scorer_.has_value(); }
 
     /// These throw HistogramError without settings, and without data.
-    [[nodiscard]] Histogram histogram(std::span<const Body> bodies, ThreadPool& threads) const;
+    [[nodiscard]] Histogram histogram(std::span<const Body> bodies, const cl_util::Engine& engine) const;
     [[nodiscard]] Score score(const Histogram& histogram) const;
 
 private:

@@ -70,7 +70,7 @@ void Simulation::advance(double seconds) {
 }
 
 std::span<const Body> Simulation::bodies() { return evolution().synchronise().workunit.bodies; }
-Histogram Simulation::histogram() { return evolution().observatory().histogram(bodies(), *engine_.threads); }
+Histogram Simulation::histogram() { return evolution().observatory().histogram(bodies(), engine_); }
 Score Simulation::score() { return evolution().observatory().score(histogram()); }
 
 Outcome Simulation::outcome() {
@@ -85,7 +85,7 @@ Outcome Simulation::outcome() {
                              context().time_evolve;
     outcome.bodies = evolution().reported_bodies();
     if (observatory.settings()) {
-        outcome.histogram = observatory.histogram(outcome.bodies, *engine_.threads);
+        outcome.histogram = observatory.histogram(outcome.bodies, engine_);
         if (observatory.has_data()) outcome.score = observatory.score(*outcome.histogram);
     }
     return outcome;

@@ -47,7 +47,7 @@ Histogram sample_histogram(std::uint32_t seed) {
     ThreadPool pool(1);
     HistogramSettings settings = samples::galactic_grid(6, 2);
     settings.emd_ranges = {-50, 0.5, 1, 50};
-    return make_histogram(samples::stream(2000, seed), samples::every_term(), settings, pool);
+    return make_histogram(samples::stream(2000, seed), samples::every_term(), settings, pool, best_simd());
 }
 
 TEST(Numbers, AreWrittenAsPrintfDoes) {

@@ -8,6 +8,7 @@
 #include "nbody/scoring/clipping.hpp"
 #include "nbody/scoring/sky.hpp"
 #include "tests/scoring/samples.hpp"
+#include "tests/support/engines.hpp"
 
 namespace starstream::nbody {
 namespace {
@@ -18,9 +19,12 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 Histogram bin(const std::vector<Body>& bodies, const HistogramSettings& settings, const Context& context = {},
-              int threads = 1) {
-    ThreadPool pool(threads);
-    return make_histogram(bodies, context, settings, pool);
+              const cl_util::Engine& engine = test::scalar_engine()) {
+    return make_histogram(bodies, context, settings, *engine.threads, engine.simd);
+}
+
+ClippedStatistics clip(const std::vector<double>& values, Clipping clipping, std::int64_t passes) {
+    return clip(values, clipping, passes, best_simd());
 }
 
 TEST(PolarAngle, AgreesWithTheLibraryInEveryOctant) {
@@ -47,9 +51,9 @@ TEST(PolarAngle, IsExactOnAxesAndDiagonals) {
 TEST(Sky, ProperMotionsAreTheRatesOfChangeOfTheEquatorialAngles) {
     // The textbook's spherical trigonometry, from (l, b) to (right ascension, declination).
     const Context context;
-    const Observer observer(context);
+    const Sun sun = sun_of(context);
     const auto equatorial = [&](Vec3 position) {
-        const SkyPosition sky = observer.galactic(position);
+        const SkyPosition sky = galactic_position(sun, position);
         const double l = maths::radians(123 - sky.longitude);
         const double b = maths::radians(sky.latitude);
         const double pole = maths::radians(27.4);
@@ -64,7 +68,7 @@ TEST(Sky, ProperMotionsAreTheRatesOfChangeOfTheEquatorialAngles) {
         const SkyPosition before = equatorial(body.position - move * 0.5);
         const SkyPosition after = equatorial(body.position + move * 0.5);
         const double scale = maths::degrees(1) * 3.6e6 / (dt * 1e9);
-        const SkyMotion motion = observer.motion(body.position, body.velocity);
+        const SkyMotion motion = sky_motion(sun, body.position, body.velocity);
         EXPECT_NEAR(motion.proper_motion_dec, (after.latitude - before.latitude) * scale, 1e-6);
         EXPECT_NEAR(
             motion.proper_motion_ra,
@@ -78,10 +82,10 @@ TEST(Sky, TheStreamFrameTurnsByItsEulerAngles) {
     settings.phi = 90;    // the node is on the y axis
     settings.theta = 90;  // the stream rises from there to the Galactic pole
     settings.psi = 30;
-    const StreamFrame frame(settings);
-    EXPECT_NEAR(frame.coordinates({0, 5, 0}).longitude, -30, 1e-12);
-    EXPECT_NEAR(frame.coordinates({0, 0, 5}).longitude, 60, 1e-12);
-    EXPECT_NEAR(frame.coordinates({5, 5, 0}).latitude, -45, 1e-12);
+    const auto seen = [&](Vec3 position) { return stream_position({}, stream_frame(settings), position); };
+    EXPECT_NEAR(seen({0, 5, 0}).longitude, -30, 1e-12);
+    EXPECT_NEAR(seen({0, 0, 5}).longitude, 60, 1e-12);
+    EXPECT_NEAR(seen({5, 5, 0}).latitude, -45, 1e-12);
 }
 
 TEST(Clipping, RejectsAnOutlierAndRestoresTheVariance) {
@@ -151,12 +155,13 @@ TEST(Binning, TheMomentumIsThatOfTheBodiesInTheRanges) {
     EXPECT_FALSE(bin(bodies, settings).momentum);
 }
 
-TEST(Binning, ThreadsChangeNoBit) {
+TEST(Binning, ThreadsAndSimdLevelsChangeNoBit) {
     const std::vector<Body> bodies = samples::stream(20'001, 3);
     const Histogram expected = bin(bodies, galactic_grid(30, 2), samples::every_term());
     EXPECT_GT(expected.bins[30][Statistic::proper_motion_ra].error, 0);
-    for (const int threads : {2, 7})
-        EXPECT_EQ(bin(bodies, galactic_grid(30, 2), samples::every_term(), threads), expected);
+    for (const cl_util::Engine& engine : test::cpu_engines())
+        EXPECT_EQ(bin(bodies, galactic_grid(30, 2), samples::every_term(), engine), expected)
+            << engine.description;
 }
 
 TEST(Binning, RefusesSettingsThatAreNoGrid) {
