@@ -1,0 +1,2 @@
+starstream_library(starstream_nbody_gravity LINK starstream_common starstream_cl_util)
+starstream_simd_sources(starstream_nbody_gravity build.simd.cpp direct.simd.cpp walk.simd.cpp)

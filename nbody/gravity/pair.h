@@ -1,0 +1,75 @@
+// The Plummer-softened pull of a point and of a cell, with G = 1. Each rounding is part of the
+// result: regrouping a product changes the bits.
+#ifndef STARSTREAM_NBODY_GRAVITY_PAIR_H
+#define STARSTREAM_NBODY_GRAVITY_PAIR_H
+
+#include "nbody/gravity/records.h"
+
+// SsReal is a float on a GPU, and a float or a pack of them (nbody/gravity/pack.hpp) on a CPU.
+#if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
+typedef float SsReal;
+#define SS_LANE_FN SS_FN
+#else
+#define SS_LANE_FN             \
+    template <typename SsReal> \
+    SS_FN
+#endif
+
+/// 1 / sqrt(x) to 1e-6, for a normal x > 0. Hardware estimates differ between vendors, so an integer
+/// guess (Lomont 2003), good to 3.5%, is corrected by a Chebyshev fit of (1 - e)^(-1/2).
+SS_LANE_FN SsReal ss_inv_sqrt(SsReal x) {
+    const SsReal guess = ss_bits_float(0x5f375a86U - (ss_float_bits(x) >> 1));
+    const SsReal e = ss_fmaf(-(x * guess), guess, 1.0F);
+    return guess * ss_fmaf(ss_fmaf(ss_fmaf(0.313969F, e, 0.376311F), e, 0.49999825F), e, 0.99999922F);
+}
+
+/// 1 / s, where s^2 = |d|^2 + eps2.
+SS_LANE_FN SsReal ss_inv_distance(const SsReal* d, float eps2) {
+    return ss_inv_sqrt(ss_fmaf(d[2], d[2], ss_fmaf(d[1], d[1], ss_fmaf(d[0], d[0], eps2))));
+}
+
+/// The offset d of a source from the target at high + low.
+SS_LANE_FN void ss_offset(SsReal* d, const SsPoint* source, const SsReal* high, const SsReal* low) {
+    d[0] = (source->high[0] - high[0]) + (source->low[0] - low[0]);
+    d[1] = (source->high[1] - high[1]) + (source->low[1] - low[1]);
+    d[2] = (source->high[2] - high[2]) + (source->low[2] - low[2]);
+}
+
+/// Adds m d / s^3.
+SS_LANE_FN void ss_add_point(SsReal* sum, const SsPoint* source, const SsReal* high, const SsReal* low,
+                             float eps2) {
+    SsReal d[3];
+    ss_offset(d, source, high, low);
+    const SsReal inv = ss_inv_distance(d, eps2);
+    const SsReal pull = (source->mass * inv) * (inv * inv);
+    sum[0] = ss_fmaf(pull, d[0], sum[0]);
+    sum[1] = ss_fmaf(pull, d[1], sum[1]);
+    sum[2] = ss_fmaf(pull, d[2], sum[2]);
+}
+
+/// Adds m u / s^2 + [(5/2 u.N u - tr N / 2) u - N u] / s^4, with u = d / s and N = 3 sum m y y: the
+/// softened pull to second order in y. The trace matters wherever the softening does.
+SS_LANE_FN void ss_add_multipole(SsReal* sum, const SsCell* cell, const SsReal* u, SsReal inv) {
+    const float* n = cell->moment;
+    const SsReal x = ss_fmaf(n[4], u[2], ss_fmaf(n[3], u[1], n[0] * u[0]));
+    const SsReal y = ss_fmaf(n[5], u[2], ss_fmaf(n[1], u[1], n[3] * u[0]));
+    const SsReal z = ss_fmaf(n[2], u[2], ss_fmaf(n[5], u[1], n[4] * u[0]));
+    const SsReal along = ss_fmaf(z, u[2], ss_fmaf(y, u[1], x * u[0]));
+    const SsReal inv2 = inv * inv;
+    const SsReal inv4 = inv2 * inv2;
+    const SsReal pull = ss_fmaf(ss_fmaf(2.5F, along, -cell->point.spread), inv2, cell->point.mass) * inv2;
+    sum[0] = ss_fmaf(-inv4, x, ss_fmaf(pull, u[0], sum[0]));
+    sum[1] = ss_fmaf(-inv4, y, ss_fmaf(pull, u[1], sum[1]));
+    sum[2] = ss_fmaf(-inv4, z, ss_fmaf(pull, u[2], sum[2]));
+}
+
+SS_LANE_FN void ss_add_cell(SsReal* sum, const SsCell* cell, const SsReal* high, const SsReal* low,
+                            float eps2) {
+    SsReal d[3];
+    ss_offset(d, &cell->point, high, low);
+    const SsReal inv = ss_inv_distance(d, eps2);
+    const SsReal u[3] = {d[0] * inv, d[1] * inv, d[2] * inv};
+    ss_add_multipole(sum, cell, u, inv);
+}
+
+#endif

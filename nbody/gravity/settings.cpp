@@ -1,0 +1,61 @@
+#include "nbody/gravity/settings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace starstream::nbody {
+namespace {
+
+/// Below this the tree's error would be that of single precision, and no longer fall with theta.
+constexpr double least_tree_theta = 0.1;
+
+/// Keeps s^3 from underflowing between coincident bodies.
+constexpr double least_eps2 = 1e-150;
+
+/// The coefficients and powers are fitted so that the median and 99th-percentile errors stay below
+/// those of MilkyWay@home's most accurate criterion with quadrupoles; see docs/arithmetic.md.
+SsOpening opening_for(double theta) {
+    const double theta2 = theta * theta;
+    return {.angle2 = static_cast<float>(1.44 * theta2),
+            .distant2 = static_cast<float>(0.11 * theta2),
+            .quadrupole = ss_log(static_cast<float>(0.02 * theta2 * theta2)),
+            .monopole = ss_log(static_cast<float>(0.002 * theta2 * theta2))};
+}
+
+}  // namespace
+
+GravitySettings gravity_settings(const Context& context, std::span<const Body> bodies) {
+    double total = 0;
+    for (const Body& body : bodies) total += body.mass;
+    // A cell with masses of both signs may have no centre.
+    const bool negative = std::ranges::any_of(bodies, [](const Body& body) { return body.mass < 0; });
+
+    GravitySettings settings;
+    settings.direct = context.criterion == Criterion::exact || context.theta < least_tree_theta ||
+                      bodies.size() <= SS_GROUP_SIZE || negative;
+    settings.eps2 = std::max(context.eps2, least_eps2);
+    settings.softening = std::sqrt(settings.eps2);
+    constexpr ss_u64 exponent_bits = ss_u64{0x7ff} << 52;
+    settings.mass_unit = ss_bits_double(ss_double_bits(std::clamp(total, 1e-200, 1e200)) & exponent_bits);
+    settings.opening = opening_for(std::min(context.theta, 1.0));
+    return settings;
+}
+
+std::vector<double> direct_masses(std::span<const Body> bodies) {
+    std::vector<double> masses(bodies.size());
+    std::ranges::transform(bodies, masses.begin(), &Body::mass);
+    return masses;
+}
+
+std::vector<float> tree_masses(const GravitySettings& settings, std::span<const Body> bodies) {
+    // A lighter body counts as massless, so that the inverse of any cell's mass is finite.
+    constexpr double least_mass = 0x1p-100;
+    std::vector<float> masses(bodies.size());
+    std::ranges::transform(bodies, masses.begin(), [&](const Body& body) {
+        const double mass = body.mass / settings.mass_unit;
+        return mass < least_mass ? 0.0F : static_cast<float>(std::min(mass, 2.0));
+    });
+    return masses;
+}
+
+}  // namespace starstream::nbody

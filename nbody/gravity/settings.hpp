@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "nbody/body.hpp"
+#include "nbody/context.hpp"
+#include "nbody/gravity/opening.h"
+
+namespace starstream::nbody {
+
+/// How a simulation's self-gravity is computed. It is the same on every back end.
+struct GravitySettings {
+    bool direct = false;  ///< the direct sum, not the tree
+    double eps2 = 0;      ///< kpc^2
+    double softening = 0;
+    double mass_unit = 1;  ///< the tree's: a power of two near the total mass
+    SsOpening opening{};
+};
+
+[[nodiscard]] GravitySettings gravity_settings(const Context& context, std::span<const Body> bodies);
+
+/// The masses as the direct sum and as the tree take them.
+[[nodiscard]] std::vector<double> direct_masses(std::span<const Body> bodies);
+[[nodiscard]] std::vector<float> tree_masses(const GravitySettings& settings, std::span<const Body> bodies);
+
+}  // namespace starstream::nbody
