@@ -19,7 +19,8 @@ void make_points(Positions positions, const float* masses, int begin, int end, c
     const double per_kpc = frame.per_kpc;
     const float key_scale = frame.key_scale;
     for (int i = begin; i < end; ++i) {
-        const SsPoint point = ss_body_point(positions.x[i], positions.y[i], positions.z[i], masses[i], per_kpc);
+        const SsPoint point =
+            ss_body_point(positions.x[i], positions.y[i], positions.z[i], masses[i], per_kpc);
         SsPoint& out = points[i - begin];
         // Member by member, which the compiler can vectorise.
         for (int a = 0; a < 3; ++a) {
@@ -52,7 +53,8 @@ void mark_splits(const TreeView& tree, int word) {
         for (int i = 0; i < 64; ++i) most[i] = across[i + run] > most[i] ? across[i + run] : most[i];
     }
     ss_u64 mask = 0;
-    for (int i = 0; i < 64; ++i) mask |= static_cast<ss_u64>(most[i] == shared(base + i, base + i + 1, 255)) << i;
+    for (int i = 0; i < 64; ++i)
+        mask |= static_cast<ss_u64>(most[i] == shared(base + i, base + i + 1, 255)) << i;
     tree.splits[word].mask = mask;
 }
 
@@ -66,7 +68,8 @@ void make_cells(const TreeView& tree, int word) {
     ss_u32 index = 2 * tree.splits[word].before;
     for (ss_u64 mask = tree.splits[word].mask; mask != 0; mask &= mask - 1) {
         const int split = 64 * word + __builtin_ctzll(mask);
-        const SsRun runs[2] = {ss_child(tree.keys, tree.count, split, 0), ss_child(tree.keys, tree.count, split, 1)};
+        const SsRun runs[2] = {ss_child(tree.keys, tree.count, split, 0),
+                               ss_child(tree.keys, tree.count, split, 1)};
         const bool parent_is_large = runs[1].last - runs[0].first >= SS_GROUP_SIZE;
         for (const SsRun run : runs) {
             const ss_u32 size = run.last - run.first + 1;

@@ -1,10 +1,9 @@
 // The CPU's inner loops, compiled for each SIMD level. Each call is one task of a parallel loop.
 #pragma once
 
-#include <cstdint>
-
 #include "common/simd.hpp"
 #include "nbody/gravity/frame.h"
+#include "nbody/gravity/interactions.hpp"
 #include "nbody/gravity/moments.h"
 #include "nbody/gravity/opening.h"
 
@@ -36,14 +35,6 @@ struct TreeView {
     SsGroup* groups;    ///< one for each cell, with a count of 0 unless the cell is a group
     ss_u32 root_child;  ///< the root's first child
     ss_u32 empty_cell;  ///< a cell of zeros, to pad lists with
-};
-
-/// Counts of a walk's work, over all groups.
-struct Interactions {
-    std::int64_t judged = 0;   ///< cell and group
-    std::int64_t distant = 0;  ///< cell and group
-    std::int64_t cells = 0;    ///< cell and body
-    std::int64_t points = 0;   ///< point and body
 };
 
 struct WalkTask {

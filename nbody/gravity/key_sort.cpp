@@ -65,7 +65,8 @@ void sort_finely(const Item* items, int count, std::uint64_t* keys, std::uint32_
 KeySort::KeySort(ThreadPool& threads, int count)
     : threads_(threads),
       count_(count),
-      buckets_(std::clamp(static_cast<int>(std::bit_floor(static_cast<unsigned>(count / 512))), 1, most_buckets)),
+      buckets_(
+          std::clamp(static_cast<int>(std::bit_floor(static_cast<unsigned>(count / 512))), 1, most_buckets)),
       chunk_size_(std::clamp(count / (2 * threads.size()) + 1, 1024, 16384)),
       chunks_((count + chunk_size_ - 1) / chunk_size_),
       splitters_(buckets_),
@@ -78,9 +79,11 @@ KeySort::KeySort(ThreadPool& threads, int count)
 
 void KeySort::sort(const MakeKeys& make_keys, const Sorted& sorted) {
     choose_splitters(make_keys);
-    threads_.for_each(chunks_, [&](std::size_t chunk, int) { distribute(static_cast<int>(chunk), make_keys); });
-    threads_.for_each(buckets_,
-                      [&](std::size_t bucket, int thread) { sort_bucket(static_cast<int>(bucket), thread, sorted); });
+    threads_.for_each(chunks_,
+                      [&](std::size_t chunk, int) { distribute(static_cast<int>(chunk), make_keys); });
+    threads_.for_each(buckets_, [&](std::size_t bucket, int thread) {
+        sort_bucket(static_cast<int>(bucket), thread, sorted);
+    });
 }
 
 void KeySort::choose_splitters(const MakeKeys& make_keys) {
@@ -120,12 +123,15 @@ void KeySort::distribute(int chunk, const MakeKeys& make_keys) {
     for (int bucket = 0; bucket < buckets; ++bucket) next[bucket + 1] += next[bucket];
     std::copy_n(next.begin(), buckets + 1, starts_.begin() + std::ptrdiff_t{chunk} * (buckets + 1));
     Item* items = items_.data() + begin;
-    for (int i = 0; i < count; ++i) items[next[bucket_of[i]]++] = {keys[i], static_cast<std::uint32_t>(begin + i)};
+    for (int i = 0; i < count; ++i)
+        items[next[bucket_of[i]]++] = {keys[i], static_cast<std::uint32_t>(begin + i)};
 }
 
 void KeySort::sort_bucket(int bucket, int thread, const Sorted& sorted) {
     const auto start = [&](int chunk, int which) { return starts_[chunk * (buckets_ + 1) + which]; };
-    const auto part = [&](int chunk) { return items_.data() + std::ptrdiff_t{chunk} * chunk_size_ + start(chunk, bucket); };
+    const auto part = [&](int chunk) {
+        return items_.data() + std::ptrdiff_t{chunk} * chunk_size_ + start(chunk, bucket);
+    };
     int begin = 0;
     int end = 0;
     for (int chunk = 0; chunk < chunks_; ++chunk) {

@@ -42,8 +42,8 @@ private:
     int chunks_;
     std::vector<std::uint64_t> splitters_;  ///< the least key of each bucket
     std::vector<std::uint8_t> bucket_of_;
-    std::vector<Item> items_;    ///< each chunk's, in order of bucket
-    std::vector<int> starts_;    ///< of each bucket within each chunk
+    std::vector<Item> items_;                 ///< each chunk's, in order of bucket
+    std::vector<int> starts_;                 ///< of each bucket within each chunk
     std::vector<std::vector<Item>> scratch_;  ///< for each thread
     std::vector<std::uint64_t> keys_;
     std::vector<std::uint32_t> order_;

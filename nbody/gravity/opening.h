@@ -85,8 +85,8 @@ SS_FN ss_u32 ss_judge(const SsOpening* opening, const SsViewer* viewer, const Ss
     const ss_u32 bodies = ss_link_count(cell->link);
 
     // Bitwise operators keep this free of branches, for the CPU's vector units.
-    const int accepted = (cell->extent2 <= opening->angle2 * s2) &
-                         (point_error + (angle2 >> 1) <= opening->quadrupole);
+    const int accepted =
+        (cell->extent2 <= opening->angle2 * s2) & (point_error + (angle2 >> 1) <= opening->quadrupole);
     const int distant = accepted & (viewer->extent2 <= opening->distant2 * ss_norm2(x, y, z, viewer->eps2));
     const int as_point = accepted & (point_error <= opening->monopole);
     // Two bodies cost no more than their quadrupole.

@@ -53,7 +53,8 @@ SS_INLINE Floats fused(Floats a, Floats b, Floats c) {
 /// write a whole vector.
 SS_INLINE int compress(ss_u32* to, Words values, Words tags, ss_u32 wanted) {
 #if defined(__AVX512F__)
-    const __mmask16 mask = _mm512_cmpeq_epi32_mask(__m512i(tags), _mm512_set1_epi32(static_cast<int>(wanted)));
+    const __mmask16 mask =
+        _mm512_cmpeq_epi32_mask(__m512i(tags), _mm512_set1_epi32(static_cast<int>(wanted)));
     store(to, _mm512_maskz_compress_epi32(mask, __m512i(values)));
     return __builtin_popcount(mask);
 #elif defined(__AVX2__)

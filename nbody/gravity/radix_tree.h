@@ -63,10 +63,4 @@ SS_FN bool ss_parent_exceeds(SS_GLOBAL const ss_u64* keys, int count, int split,
                      ss_shared_bits(keys, split, split + 1) - 1);
 }
 
-/// Whether that child is a group.
-SS_FN bool ss_is_group(SS_GLOBAL const ss_u64* keys, int count, int split, int side, SsRun child) {
-    return child.last - child.first < SS_GROUP_SIZE &&
-           ss_parent_exceeds(keys, count, split, side, child, SS_GROUP_SIZE);
-}
-
 #endif

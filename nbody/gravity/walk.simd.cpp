@@ -30,7 +30,10 @@ struct CellColumns {
 
     /// Only the members of filled quads may be used.
     [[nodiscard]] SS_INLINE SsCell operator[](int i) const {
-        return {{{word[0][i], word[1][i], word[2][i]}, word[3][i], {word[4][i], word[5][i], word[6][i]}, word[7][i]},
+        return {{{word[0][i], word[1][i], word[2][i]},
+                 word[3][i],
+                 {word[4][i], word[5][i], word[6][i]},
+                 word[7][i]},
                 word[8][i],
                 ::ss_float_bits(word[9][i]),
                 {word[10][i], word[11][i], word[12][i], word[13][i], word[14][i], word[15][i]}};
@@ -212,7 +215,8 @@ private:
         const SsViewer viewer = viewer_;
         for (int first = 0; first < count && task_.accelerations != nullptr; first += SS_SLICES) {
             const int padded = count - first < SS_SLICES ? round_up(count - first) : SS_SLICES;
-            for (int quad = 0; quad < 4; ++quad) columns_.fill(quad, tree_.cells, distant_.entry + first, padded);
+            for (int quad = 0; quad < 4; ++quad)
+                columns_.fill(quad, tree_.cells, distant_.entry + first, padded);
             for (int slice = 0; slice < padded; ++slice) {
                 const SsCell cell = columns_[slice];
                 float term[SS_TERMS];
@@ -237,7 +241,8 @@ private:
         for (int i = 0; i < padded; ++i) {
             float offset[3];
             float distant[3];
-            for (int a = 0; a < 3; ++a) offset[a] = ss_from(viewer.origin[a], high_.axis[a][i], low_.axis[a][i]);
+            for (int a = 0; a < 3; ++a)
+                offset[a] = ss_from(viewer.origin[a], high_.axis[a][i], low_.axis[a][i]);
             ss_evaluate_distant(distant, term, offset);
             for (int a = 0; a < 3; ++a) {
                 total[a][i] = ss_total(distant[a], from_cells_.axis[a][i], from_points_.axis[a][i], unit);

@@ -6,11 +6,23 @@
 #include <vector>
 
 #include "cl_util/engine.hpp"
+#include "common/error.hpp"
 #include "nbody/body.hpp"
 #include "nbody/context.hpp"
+#include "nbody/gravity/interactions.hpp"
 #include "nbody/potentials/external_field.hpp"
 
 namespace starstream::nbody {
+
+/// A position or velocity is no longer finite.
+struct DivergenceError : Error {
+    using Error::Error;
+};
+
+struct WalkReport {
+    double seconds = 0;
+    Interactions work;  ///< counted on the CPU only; a GPU's is the same
+};
 
 /// Evolves one pass of a simulation. Bodies taken from any stepper resume exactly on any other:
 /// the step count and the bodies are the whole state.
@@ -25,12 +37,15 @@ public:
     /// Returns once the device is idle.
     virtual void wait() = 0;
 
-    /// Overwrites the positions and velocities in `bodies` with the current ones. Throws Error if
-    /// one is not finite, and DeviceError, leaving `bodies` as they were, if the hardware fails.
+    /// Overwrites the positions and velocities in `bodies` with the current ones. Throws
+    /// DivergenceError or DeviceError, leaving `bodies` as they were.
     virtual void read(std::span<Body> bodies) = 0;
 
     /// The time spent in each phase since the last call. On a GPU it needs a device opened with profiling.
     [[nodiscard]] virtual std::vector<cl_util::KernelTime> take_profile() = 0;
+
+    /// Repeats the last step's tree walk without its sums, to time it alone. Changes no state.
+    [[nodiscard]] virtual WalkReport probe_walk() = 0;
 };
 
 /// A stepper for `bodies` as they are after `steps_done` steps. `present_time` is the run time that

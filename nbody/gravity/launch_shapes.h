@@ -1,0 +1,25 @@
+// What the tree's kernels and their host agree on. None of it changes a result.
+#ifndef STARSTREAM_NBODY_GRAVITY_LAUNCH_SHAPES_H
+#define STARSTREAM_NBODY_GRAVITY_LAUNCH_SHAPES_H
+
+#include "nbody/gravity/frame.h"
+
+#define SS_TILE_BITS 8  // a tile of bodies is one work-group's; every GPU allows 256 items
+#define SS_TILE_SIZE (1 << SS_TILE_BITS)
+#define SS_MERGE_BITS 4  // a pass of the sort merges 16 runs
+#define SS_BLOCK_SIZE 128
+
+/// What one kernel of a step leaves for the later ones. The children of the node that splits after
+/// body k are the cells 2 k and 2 k + 1, so most of the array of cells is unused.
+typedef struct SsTreeHead {
+    SsFrame frame;
+    ss_u32 root_child;
+    ss_u32 group_count;
+} SsTreeHead;
+
+/// Vectors are stored as all x, then all y, then all z.
+SS_FN SsVec3 ss_column_vector(SS_GLOBAL const double* columns, int count, int body) {
+    return ss_vec3(columns[body], columns[count + body], columns[2 * count + body]);
+}
+
+#endif

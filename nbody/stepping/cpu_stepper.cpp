@@ -1,0 +1,155 @@
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <optional>
+
+#include "nbody/gravity/cpu_tree.hpp"
+#include "nbody/stepping/leapfrog.hpp"
+#include "nbody/stepping/move_loop.hpp"
+
+namespace starstream::nbody {
+namespace {
+
+/// The bodies that go through the field and the kicks together, within the first-level cache.
+constexpr int block_size = 256;
+
+class CpuStepper final : public Leapfrog {
+public:
+    explicit CpuStepper(const Start& start)
+        : Leapfrog(start),
+          function_(start.field.function),
+          accelerations_(count_),
+          parts_(engine_.threads->size()) {
+        if (gravity_.direct) {
+            masses_ = direct_masses(start.bodies);
+        } else {
+            tree_.emplace(engine_, gravity_, start.bodies);
+        }
+    }
+
+    void advance(std::int64_t steps) override {
+        for (std::int64_t i = 0; i < steps; ++i) step();
+    }
+
+    void wait() override {}
+
+    std::vector<cl_util::KernelTime> take_profile() override {
+        std::vector<cl_util::KernelTime> profile(times_.begin(), times_.end());
+        for (cl_util::KernelTime& time : times_) time = {time.name};
+        return profile;
+    }
+
+    WalkReport probe_walk() override {
+        if (!tree_) return {};
+        const auto start = Clock::now();
+        const Interactions work = tree_->accelerate(nullptr);
+        return {seconds_since(start), work};
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+    enum Phase { moving, building, summing };
+
+    struct alignas(64) Part {
+        SsCensus census;
+    };
+
+    static double seconds_since(Clock::time_point start) {
+        return std::chrono::duration<double>(Clock::now() - start).count();
+    }
+
+    template <typename Work>
+    void timed(Phase phase, Work work) {
+        const auto start = Clock::now();
+        work();
+        times_[phase].seconds += seconds_since(start);
+        ++times_[phase].launches;
+    }
+
+    [[nodiscard]] double* column(std::vector<double>& columns, int axis) const {
+        return columns.data() + std::ptrdiff_t{axis} * count_;
+    }
+
+    [[nodiscard]] Positions positions() {
+        return {column(columns_.positions, 0), column(columns_.positions, 1), column(columns_.positions, 2)};
+    }
+
+    void move_block(const SsMove& move, int begin, int count) {
+        alignas(64) std::array<std::array<double, block_size>, 3> a;
+        for (int i = 0; i < count; ++i) {
+            a[0][i] = accelerations_[begin + i].x;
+            a[1][i] = accelerations_[begin + i].y;
+            a[2][i] = accelerations_[begin + i].z;
+        }
+        const Positions at = positions();
+        field_.add(engine_.simd, move.field, at.x + begin, at.y + begin, at.z + begin, a[0].data(),
+                   a[1].data(), a[2].data(), count);
+        const std::array<double, 3> shift = {move.shift.x, move.shift.y, move.shift.z};
+        const auto advance_axis = SS_SIMD_SELECT(engine_.simd, move_component);
+        for (int axis = 0; axis < 3; ++axis) {
+            advance_axis(move, shift[axis], a[axis].data(), column(columns_.positions, axis) + begin,
+                         column(columns_.velocities, axis) + begin, count);
+        }
+    }
+
+    static void merge(SsCensus& total, SsCensus part) {
+        total = {std::max(total.largest, part.largest), total.sum + part.sum};
+    }
+
+    void move(const SsMove& move) override {
+        const auto measure = SS_SIMD_SELECT(engine_.simd, take_census);
+        const int blocks = std::clamp(count_ / (4 * block_size * engine_.threads->size()), 2, 32);
+        std::ranges::fill(parts_, Part{});
+        timed(moving, [&] {
+            engine_.threads->for_ranges(count_, std::size_t{block_size} * blocks,
+                                        [&](std::size_t first, std::size_t last, int thread) {
+                                            for (auto begin = static_cast<int>(first);
+                                                 begin < static_cast<int>(last); begin += block_size) {
+                                                const int end = std::min(begin + block_size, count_);
+                                                if (move.kicks > 0) move_block(move, begin, end - begin);
+                                                merge(parts_[thread].census,
+                                                      measure(positions(), begin, end, gravity_.softening));
+                                            }
+                                        });
+        });
+    }
+
+    void sum_directly() {
+        const auto sum = SS_SIMD_SELECT(engine_.simd, sum_directly);
+        engine_.threads->for_ranges(count_, 64, [&](std::size_t begin, std::size_t end, int) {
+            sum(positions(), masses_.data(), count_, gravity_.eps2, static_cast<int>(begin),
+                static_cast<int>(end), accelerations_.data());
+        });
+    }
+
+    void attract() override {
+        if (tree_) {
+            SsCensus census = {0, 0};
+            for (const Part& part : parts_) merge(census, part.census);
+            timed(building, [&] { tree_->build(positions(), census); });
+            timed(summing, [&] { tree_->accelerate(accelerations_.data()); });
+        } else {
+            timed(summing, [&] { sum_directly(); });
+        }
+        if (!function_) return;
+        // Here, not with the other fields, so that the script is asked once for each position.
+        const Positions at = positions();
+        for (int i = 0; i < count_; ++i) accelerations_[i] += function_({at.x[i], at.y[i], at.z[i]});
+    }
+
+    /// The columns are the state itself.
+    void fetch() override {}
+
+    std::function<Vec3(Vec3)> function_;
+    std::vector<Vec3> accelerations_;
+    std::vector<double> masses_;
+    std::optional<CpuTree> tree_;
+    std::vector<Part> parts_;
+    std::array<cl_util::KernelTime, 3> times_ = {{{"move_bodies"}, {"build_tree"}, {"walk_groups"}}};
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> make_cpu_stepper(const Start& start) { return std::make_unique<CpuStepper>(start); }
+
+}  // namespace starstream::nbody

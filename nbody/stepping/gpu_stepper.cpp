@@ -1,0 +1,116 @@
+#include <chrono>
+#include <utility>
+
+#include "nbody/gravity/gpu_gravity.hpp"
+#include "nbody/gravity/launch_shapes.h"
+#include "nbody/stepping/leapfrog.hpp"
+#include "nbody/stepping/pacer.hpp"
+
+namespace starstream::kernels {
+const cl_util::KernelSource& stepping();
+}
+
+namespace starstream::nbody {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// A step's time on an entry-level GPU.
+double cautious_step_seconds(const GravitySettings& gravity, double bodies) {
+    return 1e-4 + (gravity.direct ? bodies * bodies * 1e-9 : bodies * 2e-7);
+}
+
+class GpuStepper final : public Leapfrog {
+public:
+    explicit GpuStepper(const Start& start)
+        : Leapfrog(start),
+          gpu_(*engine_.gpu),
+          move_bodies_(gpu_.kernel(kernels::stepping(), "move_bodies")),
+          bodies_{count_, gpu_.upload(columns_.positions), gpu_.upload(std::vector<SsCensus>(1)),
+                  gpu_.allocate(sizeof(Vec3) * count_)},
+          velocities_(gpu_.upload(columns_.velocities)),
+          table_(gpu_.upload(field_.table())),
+          self_gravity_(make_gpu_gravity(gpu_, gravity_, start.bodies)),
+          pacer_(engine_.launch_seconds, cautious_step_seconds(gravity_, count_)) {}
+
+    // One batch runs while the next is queued, so the device never waits for the host.
+    void advance(std::int64_t steps) override {
+        for (std::int64_t i = 0; i < steps; ++i) {
+            if (queued_.steps == 0) queued_.start = Clock::now();
+            step();
+            if (++queued_.steps >= pacer_.batch()) rotate();
+        }
+    }
+
+    void wait() override {
+        rotate();
+        finish_running();
+    }
+
+    std::vector<cl_util::KernelTime> take_profile() override { return gpu_.take_profile(); }
+
+    WalkReport probe_walk() override {
+        std::ignore = gpu_.take_profile();
+        self_gravity_->walk_alone(bodies_);
+        WalkReport report;
+        for (const cl_util::KernelTime& time : gpu_.take_profile()) report.seconds += time.seconds;
+        return report;
+    }
+
+private:
+    struct Batch {
+        int steps = 0;
+        Clock::time_point start;
+        std::unique_ptr<cl_util::Fence> fence;
+    };
+
+    void rotate() {
+        queued_.fence = gpu_.fence();
+        finish_running();
+        running_ = std::exchange(queued_, {});
+    }
+
+    void finish_running() {
+        const Batch batch = std::exchange(running_, {});
+        if (!batch.fence) return;
+        batch.fence->wait();
+        const Clock::time_point begun = std::max(batch.start, last_finish_);
+        last_finish_ = Clock::now();
+        if (batch.steps > 0)
+            pacer_.observe(batch.steps, std::chrono::duration<double>(last_finish_ - begun).count());
+    }
+
+    void move(const SsMove& move) override {
+        gpu_.launch(move_bodies_, groups_for(count_, SS_BLOCK_SIZE), SS_BLOCK_SIZE,
+                    {count_, move, field_.constants(), gravity_.softening, table_, bodies_.accelerations,
+                     bodies_.positions, velocities_, bodies_.census});
+    }
+
+    void attract() override { self_gravity_->accelerate(bodies_, pacer_.parts()); }
+
+    void fetch() override {
+        const std::size_t bytes = sizeof(double) * columns_.positions.size();
+        gpu_.read(*bodies_.positions, columns_.positions.data(), bytes);
+        gpu_.read(*velocities_, columns_.velocities.data(), bytes);
+        // All is done, and the time until the next step is the host's.
+        queued_ = {};
+        running_ = {};
+    }
+
+    cl_util::Gpu& gpu_;
+    cl_util::Kernel& move_bodies_;
+    GpuBodies bodies_;
+    std::unique_ptr<cl_util::Buffer> velocities_;
+    std::unique_ptr<cl_util::Buffer> table_;
+    std::unique_ptr<GpuGravity> self_gravity_;
+    Pacer pacer_;
+    Batch queued_;
+    Batch running_;
+    Clock::time_point last_finish_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> make_gpu_stepper(const Start& start) { return std::make_unique<GpuStepper>(start); }
+
+}  // namespace starstream::nbody

@@ -1,0 +1,77 @@
+#include "nbody/stepping/leapfrog.hpp"
+
+#include <fmt/core.h>
+
+#include "common/error.hpp"
+#include "nbody/gravity/launch_shapes.h"
+
+namespace starstream::nbody {
+namespace {
+
+std::vector<double> to_columns(std::span<const Body> bodies, Vec3 Body::*member) {
+    const std::size_t count = bodies.size();
+    std::vector<double> columns(3 * count);
+    for (std::size_t i = 0; i < count; ++i) {
+        const Vec3 value = bodies[i].*member;
+        columns[i] = value.x;
+        columns[count + i] = value.y;
+        columns[2 * count + i] = value.z;
+    }
+    return columns;
+}
+
+}  // namespace
+
+Leapfrog::Leapfrog(const Start& start)
+    : engine_(start.engine),
+      gravity_(gravity_settings(start.context, start.bodies)),
+      field_(start.context, start.field),
+      count_(static_cast<int>(start.bodies.size())),
+      columns_{to_columns(start.bodies, &Body::position), to_columns(start.bodies, &Body::velocity)},
+      schedule_(start.context, start.field, start.present_time),
+      timestep_(start.context.timestep),
+      steps_done_(start.steps_done) {}
+
+SsMove Leapfrog::next_move(int kicks, bool drift) const {
+    return {schedule_.after(steps_done_), schedule_.shift(steps_done_), timestep_, kicks,
+            static_cast<int>(drift)};
+}
+
+void Leapfrog::step() {
+    if (!started_) {
+        move(next_move(0, false));
+        attract();
+        started_ = true;
+    }
+    move(next_move(kick_owed_ ? 2 : 1, true));
+    attract();
+    kick_owed_ = true;
+    ++steps_done_;
+}
+
+void Leapfrog::read(std::span<Body> bodies) {
+    if (kick_owed_) move(next_move(1, false));
+    kick_owed_ = false;
+    fetch();
+    const auto position = [&](int i) { return ss_column_vector(columns_.positions.data(), count_, i); };
+    const auto velocity = [&](int i) { return ss_column_vector(columns_.velocities.data(), count_, i); };
+    for (int i = 0; i < count_; ++i) {
+        if (is_finite(position(i)) && is_finite(velocity(i))) continue;
+        throw DivergenceError(
+            fmt::format("the simulation diverged: body {} is not finite after {} steps", i + 1, steps_done_));
+    }
+    for (int i = 0; i < count_; ++i) {
+        bodies[i].position = position(i);
+        bodies[i].velocity = velocity(i);
+    }
+}
+
+std::unique_ptr<Stepper> make_stepper(const cl_util::Engine& engine, const Context& context,
+                                      const ExternalField& field, double present_time,
+                                      std::span<const Body> bodies, std::int64_t steps_done) {
+    if (engine.gpu && field.function) throw Error("a Lua function as the potential needs the CPU");
+    const Start start = {engine, context, field, present_time, bodies, steps_done};
+    return engine.gpu && !bodies.empty() ? make_gpu_stepper(start) : make_cpu_stepper(start);
+}
+
+}  // namespace starstream::nbody

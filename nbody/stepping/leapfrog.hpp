@@ -1,0 +1,64 @@
+// The order of a step, which both steppers share.
+#pragma once
+
+#include "nbody/gravity/settings.hpp"
+#include "nbody/potentials/field.hpp"
+#include "nbody/potentials/schedule.hpp"
+#include "nbody/stepping/move.h"
+#include "nbody/stepping/stepper.hpp"
+
+namespace starstream::nbody {
+
+/// The arguments of make_stepper().
+struct Start {
+    const cl_util::Engine& engine;
+    const Context& context;
+    const ExternalField& field;
+    double present_time;
+    std::span<const Body> bodies;
+    std::int64_t steps_done;
+};
+
+/// Between calls the positions and their self-gravity are those after `steps_done_` steps. The
+/// velocities lack that step's last half kick until someone reads them.
+class Leapfrog : public Stepper {
+public:
+    void read(std::span<Body> bodies) final;
+
+protected:
+    explicit Leapfrog(const Start& start);
+
+    void step();
+
+    virtual void move(const SsMove& move) = 0;
+    /// Computes the self-gravity at the current positions.
+    virtual void attract() = 0;
+
+    /// All x, then all y, then all z, of the positions and of the velocities.
+    struct Columns {
+        std::vector<double> positions;
+        std::vector<double> velocities;
+    };
+    /// Brings `columns_` up to date.
+    virtual void fetch() = 0;
+
+    cl_util::Engine engine_;
+    GravitySettings gravity_;
+    Field field_;
+    int count_;
+    Columns columns_;
+
+private:
+    [[nodiscard]] SsMove next_move(int kicks, bool drift) const;
+
+    FieldSchedule schedule_;
+    double timestep_;
+    std::int64_t steps_done_;
+    bool started_ = false;
+    bool kick_owed_ = false;
+};
+
+[[nodiscard]] std::unique_ptr<Stepper> make_cpu_stepper(const Start& start);
+[[nodiscard]] std::unique_ptr<Stepper> make_gpu_stepper(const Start& start);
+
+}  // namespace starstream::nbody

@@ -1,0 +1,49 @@
+#include "cl_util/kernel_prelude.h"
+#include "nbody/gravity/launch_shapes.h"
+#include "nbody/potentials/field.h"
+#include "nbody/stepping/move.h"
+
+SS_FN void store_column_vector(SS_GLOBAL double* columns, int count, int body, SsVec3 value) {
+    columns[body] = value.x;
+    columns[count + body] = value.y;
+    columns[2 * count + body] = value.z;
+}
+
+SS_KERNEL(SS_BLOCK_SIZE)
+move_bodies(int count, SsMove move, SsField field, double softening, SS_GLOBAL const double* table,
+            SS_GLOBAL const SsVec3* accelerations, SS_GLOBAL double* positions, SS_GLOBAL double* velocities,
+            SS_GLOBAL SsCensus* census) {
+    SS_SHARED SsCensus part;
+    const int body = ss_global_id();
+    if (ss_local_id() == 0) {
+        part.largest = 0;
+        part.sum = 0;
+    }
+    ss_barrier();
+
+    if (body < count) {
+        SsVec3 x = ss_column_vector(positions, count, body);
+        if (move.kicks > 0) {
+            SsVec3 v = ss_column_vector(velocities, count, body);
+            const SsVec3 gravity = accelerations[body];
+            const SsVec3 a = ss_add(gravity, ss_field_acceleration(&field, &move.field, table, x));
+            const double dt = move.timestep;
+            v = ss_vec3(ss_kick(v.x, a.x, move.shift.x, dt, move.kicks), ss_kick(v.y, a.y, move.shift.y, dt, move.kicks),
+                        ss_kick(v.z, a.z, move.shift.z, dt, move.kicks));
+            store_column_vector(velocities, count, body, v);
+            if (move.drift) {
+                x = ss_vec3(ss_drift(x.x, v.x, dt), ss_drift(x.y, v.y, dt), ss_drift(x.z, v.z, dt));
+                store_column_vector(positions, count, body, x);
+            }
+        }
+        const ss_u32 magnitude = ss_magnitude(x.x, x.y, x.z, softening);
+        ss_atomic_max(&part.largest, magnitude);
+        ss_atomic_add(&part.sum, magnitude);
+    }
+    ss_barrier();
+
+    if (ss_local_id() == 0 && ss_needs_census(&move)) {
+        ss_atomic_max(&census->largest, part.largest);
+        ss_atomic_add(&census->sum, part.sum);
+    }
+}

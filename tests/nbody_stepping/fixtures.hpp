@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "nbody/stepping/stepper.hpp"
+
+namespace starstream::nbody::testing {
+
+struct Problem {
+    Context context;
+    ExternalField field;
+    std::vector<Body> bodies;
+};
+
+/// A Plummer sphere of 60 mass units and 0.3 kpc, with no Galaxy, at the production accuracy.
+Problem sphere(std::size_t count, Vec3 centre = {});
+
+/// Adds a barred Galaxy and a moving LMC.
+Problem in_galaxy(Problem problem);
+
+std::vector<Body> evolve(const cl_util::Engine& engine, const Problem& problem, std::int64_t steps,
+                         std::int64_t steps_done = 0);
+
+/// Each body's self-gravity, from a step so short that no position changes.
+std::vector<Vec3> self_gravity(const cl_util::Engine& engine, Problem problem);
+
+/// The first body whose position or velocity differs in any bit.
+std::optional<std::size_t> first_difference(const std::vector<Body>& a, const std::vector<Body>& b);
+
+}  // namespace starstream::nbody::testing

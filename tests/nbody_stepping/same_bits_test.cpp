@@ -1,0 +1,117 @@
+#include <gtest/gtest.h>
+
+#include "tests/nbody_stepping/fixtures.hpp"
+#include "tests/support/engines.hpp"
+
+namespace starstream::nbody::testing {
+namespace {
+
+void expect_same_bits(const Problem& problem, std::int64_t steps) {
+    const std::vector<Body> expected = evolve(test::scalar_engine(), problem, steps);
+    ASSERT_NE(first_difference(expected, problem.bodies), std::nullopt);
+    for (const cl_util::Engine& engine : test::all_engines()) {
+        SCOPED_TRACE(engine.description);
+        EXPECT_EQ(first_difference(evolve(engine, problem, steps), expected), std::nullopt);
+    }
+}
+
+TEST(SameBits, ForAnyNumberOfBodies) {
+    for (const std::size_t count : {1, 2, 33, 64, 65, 256, 257, 1024, 3001, 4097}) {
+        SCOPED_TRACE(count);
+        expect_same_bits(in_galaxy(sphere(count, {12, -7, 3})), 2);
+    }
+}
+
+TEST(SameBits, InTheDirectSum) {
+    Problem problem = in_galaxy(sphere(301, {12, -7, 3}));
+    problem.context.criterion = Criterion::exact;
+    expect_same_bits(problem, 3);
+}
+
+TEST(SameBits, WhenListsAndTheStackFill) {
+    Problem problem = sphere(6000);
+    problem.context.theta = 0.1;
+    problem.context.eps2 = 1e-8;
+    expect_same_bits(problem, 1);
+}
+
+TEST(SameBits, WithCoincidentMasslessAndDistantBodies) {
+    Problem problem = sphere(1500);
+    for (std::size_t i = 0; i < 300; ++i) problem.bodies[3 * i] = problem.bodies[1];
+    for (std::size_t i = 1000; i < 1400; ++i) problem.bodies[i].mass = 0;
+    problem.bodies[5].position = {1e6, -3e5, 2};
+    problem.bodies[7].position = {-1e40, 1e40, 1e-300};
+    expect_same_bits(problem, 3);
+}
+
+TEST(SameBits, WhenAllBodiesAreMasslessOrAtOnePlace) {
+    Problem problem = sphere(200);
+    for (Body& body : problem.bodies) body.position = {};
+    expect_same_bits(problem, 2);
+    for (Body& body : problem.bodies) body.mass = 0;
+    expect_same_bits(problem, 2);
+}
+
+TEST(SameBits, HoweverLaunchesAreCut) {
+    for (const Criterion criterion : {Criterion::tree_code, Criterion::exact}) {
+        Problem problem = sphere(900);
+        problem.context.criterion = criterion;
+        const std::vector<Body> expected = evolve(test::scalar_engine(), problem, 4);
+        for (cl_util::Engine engine : test::device_engines()) {
+            engine.launch_seconds = 1e-6;
+            EXPECT_EQ(first_difference(evolve(engine, problem, 4), expected), std::nullopt);
+        }
+    }
+}
+
+TEST(Resume, AnyEngineEndsOnTheUnbrokenRunsBits) {
+    Problem problem = in_galaxy(sphere(501, {12, -7, 3}));
+    const std::vector<Body> expected = evolve(test::scalar_engine(), problem, 20);
+    problem.bodies = evolve(test::scalar_engine(), problem, 7);
+    for (const cl_util::Engine& engine : test::all_engines()) {
+        SCOPED_TRACE(engine.description);
+        EXPECT_EQ(first_difference(evolve(engine, problem, 13, 7), expected), std::nullopt);
+    }
+}
+
+TEST(Resume, LookingChangesNothing) {
+    const Problem problem = in_galaxy(sphere(300, {12, -7, 3}));
+    const std::vector<Body> expected = evolve(test::scalar_engine(), problem, 5);
+    for (const cl_util::Engine& engine : test::all_engines()) {
+        SCOPED_TRACE(engine.description);
+        std::vector<Body> bodies = problem.bodies;
+        const auto stepper =
+            make_stepper(engine, problem.context, problem.field, problem.context.time_evolve, bodies, 0);
+        for (const int steps : {0, 1, 0, 3, 1}) {
+            stepper->advance(steps);
+            if (steps > 0) std::ignore = stepper->probe_walk();
+            stepper->read(bodies);
+            stepper->wait();
+        }
+        EXPECT_EQ(first_difference(bodies, expected), std::nullopt);
+    }
+}
+
+TEST(SelfTest, PassesOnWorkingDevices) {
+    const Problem problem = in_galaxy(sphere(1));
+    for (const cl_util::Engine& engine : test::device_engines()) {
+        EXPECT_NO_THROW(check_device(engine, problem.context, problem.field));
+    }
+}
+
+TEST(Divergence, IsReportedAndLeavesTheBodies) {
+    Problem problem = sphere(100);
+    problem.context.timestep = 1e3;
+    problem.bodies[40].velocity.y = 1e307;
+    for (const cl_util::Engine& engine : test::all_engines()) {
+        SCOPED_TRACE(engine.description);
+        std::vector<Body> bodies = problem.bodies;
+        const auto stepper = make_stepper(engine, problem.context, problem.field, 0, bodies, 0);
+        stepper->advance(3);
+        EXPECT_THROW(stepper->read(bodies), DivergenceError);
+        EXPECT_EQ(first_difference(bodies, problem.bodies), std::nullopt);
+    }
+}
+
+}  // namespace
+}  // namespace starstream::nbody::testing
