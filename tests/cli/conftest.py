@@ -1,5 +1,6 @@
 """Fixtures for the tests that run the programs, which are in STARSTREAM_BIN or else build/bin."""
 
+import functools
 import os
 import subprocess
 from pathlib import Path
@@ -46,3 +47,17 @@ def run(bin_dir, tmp_path):
         return done
 
     return run_program
+
+
+@pytest.fixture(scope="session")
+def unbroken(bin_dir, tmp_path_factory):
+    """unbroken(task) is the output files of an undisturbed run on the CPU of a task of tasks.py."""
+
+    @functools.cache
+    def results(task):
+        folder = task.stage(tmp_path_factory.mktemp("unbroken"))
+        command = [bin_dir / task.program, *task.arguments, "--backend", "cpu", "--nthreads", "1"]
+        subprocess.run(command, cwd=folder, check=True, timeout=300)
+        return task.results(folder)
+
+    return results

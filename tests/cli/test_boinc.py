@@ -1,0 +1,134 @@
+"""Both applications under the real BOINC client."""
+
+import re
+import resource
+import time
+from pathlib import Path
+
+import pytest
+from boinc_client import Client, cpu_seconds, find_client, wait_for
+from faulty_opencl import faulty_gpu
+from tasks import TASKS, nbody, started
+
+ENDLESS = nbody(bodies=500, steps=2_000_000)
+
+
+@pytest.fixture(scope="session")
+def client_programs(bin_dir):
+    return find_client(bin_dir.parent / "tests" / "boinc-client")
+
+
+@pytest.fixture
+def client(client_programs, tmp_path):
+    boinc = Client(client_programs, tmp_path / "boinc")
+    yield boinc
+    boinc.close()
+
+
+def as_standalone(results):
+    """Under BOINC the N-body files are enclosed in a tag."""
+    return {name: re.sub(rb"</?(bodies|histogram)>\n", b"", text) for name, text in results.items()}
+
+
+def task_of_length(seconds, run, folder):
+    """An N-body task that takes about that much of one core's time on this machine."""
+    trial = nbody(bodies=1000, steps=200)
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    run(trial.program, *trial.arguments, "--backend", "cpu", "-n", "1", cwd=trial.stage(folder))
+    spent = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+    return nbody(bodies=1000, steps=int(200 * seconds / spent))
+
+
+@pytest.mark.parametrize("name", ["nbody", "bundle"])
+def test_an_application_runs_to_success(name, client, bin_dir, unbroken):
+    task = TASKS[name]
+    client.install(bin_dir / task.program, "<avg_ncpus>2.5</avg_ncpus>")
+    client.give(task)
+    client.start("--exit_after_finish")
+    assert client.exit_status() == 0
+    assert as_standalone(client.results()) == unbroken(task)
+
+    log = client.task_log()
+    assert log.startswith(f"<search_application> {task.program} ")
+    assert re.search(r"Running on CPU, \w+, 2 threads", log)
+    assert unbroken(task)["result"].decode() in log
+    assert not re.search("warning|error|fail|secret-key", log, re.IGNORECASE)
+
+
+def test_a_bad_command_line_fails_the_task(client, bin_dir):
+    client.install(bin_dir / "milkyway_nbody")
+    client.give(TASKS["nbody"], "--no-such-flag")
+    client.start("--exit_after_finish")
+    assert client.exit_status() == 1
+    assert "--no-such-flag" in client.task_log()
+
+
+def test_a_task_survives_suspension_a_restart_and_throttling(client, bin_dir, run, tmp_path):
+    task = task_of_length(10, run, tmp_path / "alone")
+    client.install(bin_dir / task.program, "<avg_ncpus>2</avg_ncpus>")
+    client.give(task, "--nthreads", "1")
+    client.start()
+    with started(bin_dir, task, tmp_path / "alone", "--backend", "cpu", "-n", "1") as standalone:
+        wait_for(client.progress, "progress")
+        client.order("suspend")
+        pid = client.task_pid()
+        wait_for(lambda: core_share(pid, 0.3) < 0.02, "suspension")
+        assert core_share(pid, 2) < 0.02
+
+        paused = cpu_seconds(pid)
+        client.order("resume")
+        wait_for(lambda: cpu_seconds(pid) > paused + 0.2, "work after the suspension")
+        client.command("--quit")
+        client.process.wait(120)
+        assert not Path(f"/proc/{pid}").exists() and not (client.slot / "boinc_finish_called").exists()
+
+        client.set_preferences(cpu_usage_limit=50)
+        client.start("--exit_after_finish")
+        assert client.exit_status() == 0
+        assert standalone.wait(300) == 0
+    assert as_standalone(client.results()) == task.results(tmp_path / "alone")
+
+    log = client.task_log()
+    assert log.count("<search_application>") == log.count("Running on") == log.count("Resuming from") == 1
+    progress = client.progress()
+    assert progress == sorted(progress) and progress[0] > 0 and len(set(progress)) > 3
+
+
+def core_share(pid, seconds):
+    before = cpu_seconds(pid)
+    time.sleep(seconds)
+    return (cpu_seconds(pid) - before) / seconds
+
+
+def test_an_aborted_task_ends_itself(client, bin_dir):
+    client.install(bin_dir / ENDLESS.program)
+    client.give(ENDLESS)
+    client.start()
+    wait_for(client.progress, "progress")
+    client.order("abort")
+    wait_for(lambda: re.search(r"Process for work_0 exited, status 49664\b", client.log()), "exit with 194")
+
+
+@pytest.mark.parametrize(("name", "assigned"), [("nbody", 1), ("direct", 0)])
+def test_the_assigned_gpu_is_used_with_the_volunteers_preferences(name, assigned, client, bin_dir, unbroken):
+    task = TASKS[name]
+    other = 1 - assigned
+    client.set_options(
+        f"""<use_all_gpus>1</use_all_gpus><exclude_gpu><url>http://127.0.0.1/</url><type>ATI</type>
+        <device_num>{other}</device_num></exclude_gpu>"""
+    )
+    client.set_project_preferences("<gpu_target_frequency>20</gpu_target_frequency>")
+    client.install(
+        bin_dir / task.program,
+        """<plan_class>opencl_amd</plan_class><avg_ncpus>0.1</avg_ncpus>
+        <coproc><type>ATI</type><count>1</count></coproc>""",
+    )
+    client.give(task, "--device", str(other), "--verbose", plan_class="opencl_amd")
+    client.start("--exit_after_finish", gpu_environment=faulty_gpu(bin_dir, count=2, log="opencl.log"))
+    assert client.exit_status() == 0
+    assert as_standalone(client.results()) == unbroken(task)
+
+    calls = (client.slot / "opencl.log").read_text()
+    assert re.findall(r"device \d+", calls) == [f"device {assigned}"] and "launch" in calls
+    log = client.task_log()
+    assert "Launches aim at 50.0 ms" in log and "Using the CPU" not in log
