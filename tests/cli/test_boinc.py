@@ -2,6 +2,7 @@
 
 import re
 import resource
+import shutil
 import time
 from pathlib import Path
 
@@ -132,3 +133,15 @@ def test_the_assigned_gpu_is_used_with_the_volunteers_preferences(name, assigned
     assert re.findall(r"device \d+", calls) == [f"device {assigned}"] and "launch" in calls
     log = client.task_log()
     assert "Launches aim at 50.0 ms" in log and "Using the CPU" not in log
+
+
+@pytest.mark.parametrize(("name", "plan_class"), [("nbody", "mt"), ("bundle", "")])
+def test_the_shipped_app_info_works(name, plan_class, client, bin_dir, repository, unbroken):
+    shutil.copy(repository / "packaging" / "boinc" / "app_info.xml", client.project)
+    for program in ("milkyway_nbody", "milkyway_separation"):
+        shutil.copy(bin_dir / program, client.project)
+    task = TASKS[name]
+    client.give(task, app=f"starstream_{task.application}", plan_class=plan_class)
+    client.start("--exit_after_finish")
+    assert client.exit_status() == 0
+    assert as_standalone(client.results()) == unbroken(task)
