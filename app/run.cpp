@@ -57,7 +57,7 @@ public:
           devices_(prepare_process(session, options)),
           store_(options.checkpoint_file, std::string(application_name(session.application()))) {}
 
-    DeviceChoice& devices() { return devices_; }
+    [[nodiscard]] const cl_util::Engine& cpu() const { return devices_.cpu(); }
     [[nodiscard]] double seconds() const { return worked_; }
 
     [[nodiscard]] std::optional<std::string> stored_recipe() const {
@@ -67,6 +67,7 @@ public:
     void execute(Job& job, const std::string& recipe) {
         job_ = &job;
         recipe_ = recipe;
+        devices_.open_early();
         // Another host must be able to confirm a BOINC result.
         using checkpoint::OtherArithmetic;
         const bool resumed =
@@ -247,9 +248,8 @@ private:
 Run::Run(Session& session, const RunOptions& options) : loop_(std::make_unique<Loop>(session, options)) {}
 Run::~Run() = default;
 
-const cl_util::Engine& Run::cpu() const { return loop_->devices().cpu(); }
+const cl_util::Engine& Run::cpu() const { return loop_->cpu(); }
 std::optional<std::string> Run::stored_recipe() { return loop_->stored_recipe(); }
-void Run::open_device_early(const checkpoint::Workload& workload) { loop_->devices().open_early(workload); }
 void Run::execute(Job& job, const std::string& recipe) { loop_->execute(job, recipe); }
 double Run::seconds() const { return loop_->seconds(); }
 
