@@ -74,15 +74,15 @@ int reverse_orbit_lmc(lua_State* state, Session& session) {
 /// One line for each step: x, y, z, l, b, r and the velocity along the direction of travel.
 PhasePoint write_orbit(lua_State* state, AtomicFile& file, const Orbit& orbit, Direction direction,
                        double duration) {
-    const Observer sun{Context{}};
+    const Sun sun = sun_of(Context{});
     const auto write_line = [&](const PhasePoint& point) {
         const Vec3 x = point.position;
         const Vec3 v = direction == Direction::backward ? -point.velocity : point.velocity;
         if (!is_finite(x) || !is_finite(v)) throw ScriptError("PrintReverseOrbit: the orbit is not finite");
-        const SkyPosition sky = sun.galactic(x);
+        const SkyPosition sky = galactic_position(sun, x);
         std::string line;
         for (const double value :
-             {x.x, x.y, x.z, sky.longitude, sky.latitude, length(sun.offset(x)), v.x, v.y, v.z})
+             {x.x, x.y, x.z, sky.longitude, sky.latitude, length(offset_from(sun, x)), v.x, v.y, v.z})
             line += fmt::format("{:.15f}\t", value);
         line.back() = '\n';
         file.write(line);
