@@ -1,0 +1,148 @@
+#include "app/nbody_options.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <map>
+
+#include "app/flags.hpp"
+#include "common/error.hpp"
+#include "common/log.hpp"
+
+namespace starstream::app {
+namespace {
+
+using nbody::Term;
+
+struct MatchFlag {
+    const char* name;
+    char letter;
+    const char* help;
+    std::vector<Term> terms;
+};
+
+/// The flags of client 1.93, each of which takes the model's file. The first that is given applies.
+const std::vector<MatchFlag>& match_modes() {
+    using enum Term;
+    static const std::vector<MatchFlag> modes = {
+        {"match-histogram", 's', "score this model against the data: shape and mass", {}},
+        {"match-histogram-betadisp", 'S', "also the dispersion of beta", {beta_dispersion}},
+        {"match-histogram-veldisp", 'V', "also the velocity dispersion", {velocity_dispersion}},
+        {"match-histogram-betaveldisp", 'D', "also both dispersions", {beta_dispersion, velocity_dispersion}},
+        {"match-histogram-betavlosdist",
+         'Q',
+         "also the means of beta, velocity and distance",
+         {beta_mean, velocity_mean, distance}},
+        {"match-histogram-all",
+         'A',
+         "also all dispersions and means, with the proper motions",
+         {beta_dispersion, velocity_dispersion, beta_mean, velocity_mean, distance, proper_motion_dec,
+          proper_motion_ra}},
+    };
+    return modes;
+}
+
+/// The later clients' switches, each of which adds a term to -s.
+const std::vector<MatchFlag>& match_switches() {
+    using enum Term;
+    static const std::vector<MatchFlag> switches = {
+        {"match-betadisp", 'S', "the dispersion of beta (-S)", {beta_dispersion}},
+        {"match-veldisp", 'V', "the velocity dispersion (-V)", {velocity_dispersion}},
+        {"match-betaavg", 'B', "the mean of beta (-B)", {beta_mean}},
+        {"match-vlos", 'Q', "the mean velocity (-Q)", {velocity_mean}},
+        {"match-dist", 'D', "the mean distance (-D)", {distance}},
+        {"match-pm", 'U', "both proper motions (-U)", {proper_motion_dec, proper_motion_ra}},
+        {"match-momentum", 'L', "the angular momentum (-L)", {Term::momentum}},
+    };
+    return switches;
+}
+
+/// The match flags of both generations. They share letters, which are the switches' beside -s.
+class MatchFlags {
+public:
+    /// `flags` must hold all the others already.
+    MatchFlags(Flags& flags, const std::vector<std::string>& words) {
+        flags.heading("Matching two histograms");
+        const std::vector<MatchFlag>& modes = match_modes();
+        add_mode(flags, 0, true);
+        const bool switches = flags.present(modes.front().name, words);
+        for (std::size_t i = 1; i < modes.size(); ++i)
+            add_mode(flags, i, !switches || modes[i].letter == 'A');
+
+        flags.heading("Switches that add a term to -s");
+        for (const MatchFlag& flag : match_switches()) {
+            flags.add({flag.name, switches ? flag.letter : '\0', "", flag.help},
+                      [this, &flag, switches](const std::string&) {
+                          if (!switches) throw InputError("it needs -s FILE");
+                          added_.insert(added_.end(), flag.terms.begin(), flag.terms.end());
+                      });
+        }
+    }
+
+    [[nodiscard]] std::optional<MatchRequest> request() const {
+        if (files_.empty()) return std::nullopt;
+        const auto& [mode, file] = *files_.begin();
+        const MatchFlag& flag = match_modes()[mode];
+        if (files_.size() > 1)
+            log::warning(fmt::format("of several match modes, only --{} applies", flag.name));
+        return MatchRequest{file, mode == 0 ? added_ : flag.terms};
+    }
+
+private:
+    void add_mode(Flags& flags, std::size_t index, bool with_letter) {
+        const MatchFlag& flag = match_modes()[index];
+        flags.add({flag.name, with_letter ? flag.letter : '\0', "FILE", flag.help},
+                  [this, index](const std::string& file) { files_[index] = file; });
+    }
+
+    std::map<std::size_t, std::string> files_;  ///< by mode
+    std::vector<Term> added_;
+};
+
+void add_simulation_flags(Flags& flags, NbodyOptions& options) {
+    flags.heading("The workunit");
+    flags.add({"input-file", 'f', "FILE", "the Lua script"}, options.script_file);
+    flags.add_seed({"seed", 'e', "N", "its argSeed; by default the checkpoint's, or else the clock's"},
+                   options.seed);
+    flags.add({"verify-file", 'v', "", "check it and list its settings, without taking a step"},
+              options.verify);
+    flags.add({"lua-debug-libraries", 'a', "", "give it io, os and the other withheld libraries"},
+              options.debug_libraries);
+
+    flags.heading("Results");
+    flags.add({"histogram-file", 'h', "FILE", "score against this data histogram"}, options.data_file);
+    flags.add({"histoout-file", 'z', "FILE", "write the histogram"}, options.histogram_output);
+    flags.add({"output-file", 'o', "FILE", "write the bodies"}, options.body_output);
+    flags.add({"print-histogram", 'm', "", "print the final histogram on standard error"},
+              options.print_histogram);
+    flags.add({"timing", 't', "", "print the seconds spent in stepping"}, options.timing);
+}
+
+/// Flags that volunteers' settings may hold for other clients.
+void add_foreign_flags(Flags& flags, bool& viewer) {
+    const auto ask_for_viewer = [&viewer](const std::string&) { viewer = true; };
+    flags.add({"visualizer", 'u', "", ""}, ask_for_viewer);
+    flags.add({"visualizer-bin", '\0', "FILE", ""}, ask_for_viewer);
+    flags.add({"visualizer-args", '\0', "TEXT", ""}, ask_for_viewer);
+    flags.ignore({"use-gpu", '\0', "", ""});
+    flags.ignore({"use-cuda", '\0', "", ""});
+    flags.ignore({"abort-nsteps", '\0', "N", ""});
+}
+
+}  // namespace
+
+NbodyOptions parse_nbody_options(const Session& session, const std::vector<std::string>& words) {
+    NbodyOptions options;
+    bool viewer = false;
+    Flags flags(session, "[flags] [script arguments]", Arguments::script);
+    add_simulation_flags(flags, options);
+    add_foreign_flags(flags, viewer);
+    add_run_flags(flags, session, options.run);
+    MatchFlags match(flags, words);
+    options.arguments = flags.parse(words);
+    options.match = match.request();
+    if (viewer) log::note("Starstream has no viewer; running without one");
+    return options;
+}
+
+}  // namespace starstream::app
