@@ -17,16 +17,14 @@ public:
     [[nodiscard]] const cl_util::Engine& cpu() const { return cpu_; }
     [[nodiscard]] bool may_fall_back() const { return cl_util::may_fall_back(request_); }
 
-    /// If the request names a GPU whatever the job's length, starts to open it on another thread.
-    /// That hides a driver's start-up behind the job's set-up.
-    void open_early();
+    /// Starts what open() would do on another thread.
+    void open_early(const checkpoint::Workload& workload);
 
     /// A GPU that is not yet tested, or the CPU. Throws DeviceError if a named back end cannot run.
     [[nodiscard]] cl_util::Engine open(const checkpoint::Workload& workload);
 
 private:
-    [[nodiscard]] bool names_gpu() const;
-    [[nodiscard]] cl_util::Engine open_now(bool short_job) const;
+    [[nodiscard]] cl_util::Engine open_now(const checkpoint::Workload& workload) const;
 
     cl_util::EngineRequest request_;
     cl_util::Engine cpu_;

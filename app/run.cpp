@@ -57,7 +57,7 @@ public:
           devices_(prepare_process(session, options)),
           store_(options.checkpoint_file, std::string(application_name(session.application()))) {}
 
-    [[nodiscard]] const cl_util::Engine& cpu() const { return devices_.cpu(); }
+    DeviceChoice& devices() { return devices_; }
     [[nodiscard]] double seconds() const { return worked_; }
 
     [[nodiscard]] std::optional<std::string> stored_recipe() const {
@@ -67,7 +67,6 @@ public:
     void execute(Job& job, const std::string& recipe) {
         job_ = &job;
         recipe_ = recipe;
-        devices_.open_early();
         // Another host must be able to confirm a BOINC result.
         using checkpoint::OtherArithmetic;
         const bool resumed =
@@ -248,8 +247,9 @@ private:
 Run::Run(Session& session, const RunOptions& options) : loop_(std::make_unique<Loop>(session, options)) {}
 Run::~Run() = default;
 
-const cl_util::Engine& Run::cpu() const { return loop_->cpu(); }
+const cl_util::Engine& Run::cpu() const { return loop_->devices().cpu(); }
 std::optional<std::string> Run::stored_recipe() { return loop_->stored_recipe(); }
+void Run::open_device_early(const checkpoint::Workload& workload) { loop_->devices().open_early(workload); }
 void Run::execute(Job& job, const std::string& recipe) { loop_->execute(job, recipe); }
 double Run::seconds() const { return loop_->seconds(); }
 

@@ -40,6 +40,10 @@ public:
     /// There is none with --ignore-checkpoint.
     [[nodiscard]] std::optional<std::string> stored_recipe();
 
+    /// Starts to open the device on another thread, which hides a driver's start-up behind a
+    /// job's set-up. Optional; call it as soon as the size of the job is known.
+    void open_device_early(const checkpoint::Workload& workload);
+
     /// Resumes the job if it has a checkpoint, chooses and tests a device, and advances the job to
     /// its end. On the way it checkpoints, shows progress, obeys BOINC and signals (by throwing
     /// Stop) and falls back to the CPU. `recipe` goes into each checkpoint: whatever the command
