@@ -16,11 +16,12 @@ DeviceChoice::DeviceChoice(cl_util::EngineRequest request)
           {.backend = Backend::cpu, .simd = request_.simd, .threads = request_.threads})) {}
 
 void DeviceChoice::open_early(const checkpoint::Workload& workload) {
-    if (opening_.valid() || request_.backend == Backend::cpu) return;
+    if (std::exchange(asked_, true) || request_.backend == Backend::cpu) return;
     opening_ = std::async(std::launch::async, [this, workload] { return open_now(workload); });
 }
 
 Engine DeviceChoice::open(const checkpoint::Workload& workload) {
+    asked_ = true;
     Engine engine = opening_.valid() ? opening_.get() : open_now(workload);
     reset_floating_point_mode();
     return workload.cpu_only ? cpu_ : engine;
@@ -30,7 +31,7 @@ Engine DeviceChoice::open_now(const checkpoint::Workload& workload) const {
     if (request_.backend == Backend::cpu) return cpu_;
     if (workload.cpu_only) {
         if (request_.backend != Backend::automatic || request_.assigned) {
-            log::note("Using the CPU: a GPU cannot run this workunit's Lua functions");
+            log::note("Using the CPU: a GPU cannot run a Lua potential");
         }
         return cpu_;
     }

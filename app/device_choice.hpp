@@ -28,6 +28,7 @@ private:
 
     cl_util::EngineRequest request_;
     cl_util::Engine cpu_;
+    bool asked_ = false;  ///< a device is opened once
     std::future<cl_util::Engine> opening_;
 };
 

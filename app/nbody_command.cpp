@@ -140,7 +140,8 @@ void open_device_during_set_up(Run& run, const RunOptions& options, nbody::Scrip
             *due = Clock::now() + a_while;
         }
     };
-    script.poll = [=] {
+    script.poll = [=, &run] {
+        run.obey_during_set_up();
         if (Clock::now() >= *due) open();
     };
 }

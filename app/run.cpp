@@ -64,6 +64,10 @@ public:
         return may_resume() ? store_.recipe() : std::nullopt;
     }
 
+    void obey_during_set_up() {
+        if (!started_) await_leave_to_work();
+    }
+
     void execute(Job& job, const std::string& recipe) {
         job_ = &job;
         recipe_ = recipe;
@@ -106,7 +110,8 @@ public:
             }
         };
         attempt(write_outputs);
-        attempt([&] { publish_tags(session_, options_, all_tags); });
+        if (!tags.empty() || !options_.result_file.empty())
+            attempt([&] { publish_tags(session_, options_, all_tags); });
         if (failure) std::rethrow_exception(failure);
         if (job_ != nullptr && !keeps_checkpoint()) store_.remove(*job_);
     }
@@ -250,6 +255,7 @@ Run::~Run() = default;
 const cl_util::Engine& Run::cpu() const { return loop_->devices().cpu(); }
 std::optional<std::string> Run::stored_recipe() { return loop_->stored_recipe(); }
 void Run::open_device_early(const checkpoint::Workload& workload) { loop_->devices().open_early(workload); }
+void Run::obey_during_set_up() { loop_->obey_during_set_up(); }
 void Run::execute(Job& job, const std::string& recipe) { loop_->execute(job, recipe); }
 double Run::seconds() const { return loop_->seconds(); }
 

@@ -44,6 +44,10 @@ public:
     /// job's set-up. Optional; call it as soon as the size of the job is known.
     void open_device_early(const checkpoint::Workload& workload);
 
+    /// For a long set-up to call often: idles while BOINC has suspended the task, and throws Stop if
+    /// it is to end. It does nothing once the job is being advanced.
+    void obey_during_set_up();
+
     /// Resumes the job if it has a checkpoint, chooses and tests a device, and advances the job to
     /// its end. On the way it checkpoints, shows progress, obeys BOINC and signals (by throwing
     /// Stop) and falls back to the CPU. `recipe` goes into each checkpoint: whatever the command

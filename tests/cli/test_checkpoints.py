@@ -12,6 +12,7 @@ from namespaces import in_namespaces
 from tasks import EVERY_STEP, INPUTS, TASKS, nbody, started
 
 EACH_APPLICATION = pytest.mark.parametrize("task", [TASKS["nbody"], TASKS["bundle"]], ids=["nbody", "separation"])
+SAMPLES = sorted(path.name for path in INPUTS.glob("*.checkpoint"))
 CPU = ("--backend", "cpu")
 
 
@@ -139,11 +140,11 @@ def numbers(text):
     return [float(word) for word in re.findall(r"-?\d+\.\d+", "\n".join(rows))]
 
 
-@pytest.mark.parametrize("sample", sorted(INPUTS.glob("*.checkpoint")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("sample", SAMPLES)
 def test_a_released_checkpoint_still_opens(sample, run, tmp_path, unbroken):
     """A later arithmetic may move the last digits, and these runs are too short to amplify that."""
-    task = TASKS[sample.name.split("-")[0]]
-    shutil.copyfile(sample, task.stage(tmp_path) / task.checkpoint)
+    task = TASKS[sample.split("-")[0]]
+    shutil.copyfile(INPUTS / sample, task.stage(tmp_path) / task.checkpoint)
     log = run(task.program, *task.arguments, *CPU).stderr
     assert 0 < float(re.search(r"Resuming from \S+ at ([\d.]+)%", log)[1]) < 100
     for name in {"result", "out.txt", "members"} & set(task.outputs):
@@ -152,4 +153,4 @@ def test_a_released_checkpoint_still_opens(sample, run, tmp_path, unbroken):
 
 
 def test_every_task_has_a_sample():
-    assert {path.name.split("-")[0] for path in INPUTS.glob("*.checkpoint")} == set(TASKS)
+    assert {sample.split("-")[0] for sample in SAMPLES} == set(TASKS)

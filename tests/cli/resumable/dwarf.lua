@@ -38,6 +38,6 @@ end
 function makeHistogram()
    return HistogramParams.create{
       phi = 128.79, theta = 54.39, psi = 90.70,
-      lambdaStart = -40, lambdaEnd = 40, lambdaBins = 40, betaStart = -60, betaEnd = 60, betaBins = 1,
+      lambdaStart = -20, lambdaEnd = 10, lambdaBins = 15, betaStart = -60, betaEnd = 60, betaBins = 1,
    }
 end
