@@ -1,0 +1,1 @@
+starstream_test(simulation_tests LINK starstream_nbody_simulation)
