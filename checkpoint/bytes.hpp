@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "common/error.hpp"
@@ -29,7 +30,11 @@ public:
     void text(std::string_view value);
     void f64s(std::span<const double> values);
 
+    /// Makes room for `size` more bytes, which spares a large state from being copied as it grows.
+    void reserve(std::size_t size) { bytes_.reserve(bytes_.size() + size); }
+
     [[nodiscard]] const std::string& bytes() const { return bytes_; }
+    [[nodiscard]] std::string release() && { return std::move(bytes_); }
 
 private:
     std::string bytes_;

@@ -17,9 +17,10 @@ std::string encode(const Contents& contents) {
     writer.u64(contents.identity);
     writer.text(contents.application);
     writer.text(contents.recipe);
+    writer.reserve(sizeof(std::uint64_t) + contents.state.size() + checksum_size);
     writer.text(contents.state);
     writer.u64(hash(writer.bytes()));
-    return writer.bytes();
+    return std::move(writer).release();
 }
 
 Contents decode(std::string_view bytes) {
