@@ -32,6 +32,32 @@ using nbody::Simulation;
 
 void print(std::FILE* stream, const std::string& text) { std::fputs(text.c_str(), stream); }
 
+/// Refuses an output that cannot be written, or that would replace an input or another output.
+void check_outputs(const Session& session, const NbodyOptions& options) {
+    std::vector<std::pair<std::filesystem::path, const char*>> files;
+    const auto add = [&](const std::optional<std::string>& name, const char* flag, bool output) {
+        if (!name) return;
+        const std::string path = session.resolve(*name);
+        if (output) check_writable(path);
+        std::error_code ignored;
+        if (std::filesystem::is_other(path, ignored)) return;  // a pipe or device can take several
+        const auto place =
+            std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+        for (const auto& [other, other_flag] : files) {
+            if (output && other == place)
+                throw InputError(fmt::format("{} and {} both name {}", other_flag, flag, *name));
+        }
+        files.emplace_back(place, flag);
+    };
+    add(options.script_file, "-f", false);
+    add(options.data_file, "-h", false);
+    if (options.match) add(options.match->model_file, "the model", false);
+    add(options.run.checkpoint_file, "the checkpoint", false);
+    add(options.histogram_output, "-z", true);
+    add(options.body_output, "-o", true);
+    if (!options.run.result_file.empty()) add(options.run.result_file, "--result", true);
+}
+
 void verify(Session& session, const NbodyOptions& options) {
     if (!options.script_file) throw Failure(Status::nothing_to_do, "--verify-file needs --input-file (-f)");
     const Run run(session, options.run);
@@ -59,6 +85,7 @@ void match(const Session& session, const NbodyOptions& options, const MatchReque
     if (!options.arguments.empty())
         log::warning(
             fmt::format("a match takes no arguments; ignoring {}", quote(options.arguments.front())));
+    check_outputs(session, options);
     const auto read = [&](const std::string& name, nbody::HistogramRole role) {
         return read_histogram(session.resolve(name), role);
     };
@@ -77,31 +104,6 @@ void match(const Session& session, const NbodyOptions& options, const MatchReque
                 : ""));
     }
     publish_tags(session, options.run, total_tag(score));
-}
-
-/// Refuses an output that cannot be written, or that would replace an input or another output.
-void check_outputs(const Session& session, const NbodyOptions& options) {
-    std::vector<std::pair<std::filesystem::path, const char*>> files;
-    const auto add = [&](const std::optional<std::string>& name, const char* flag, bool output) {
-        if (!name) return;
-        const std::string path = session.resolve(*name);
-        if (output) check_writable(path);
-        std::error_code ignored;
-        if (std::filesystem::is_other(path, ignored)) return;  // a pipe or device can take several
-        const auto place =
-            std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
-        for (const auto& [other, other_flag] : files) {
-            if (output && other == place)
-                throw InputError(fmt::format("{} and {} both name {}", other_flag, flag, *name));
-        }
-        files.emplace_back(place, flag);
-    };
-    add(options.script_file, "-f", false);
-    add(options.data_file, "-h", false);
-    add(options.run.checkpoint_file, "the checkpoint", false);
-    add(options.histogram_output, "-z", true);
-    add(options.body_output, "-o", true);
-    if (!options.run.result_file.empty()) add(options.run.result_file, "--result", true);
 }
 
 /// A file that cannot be written does not cost the other.

@@ -78,12 +78,18 @@ std::string as_comments(std::string_view lines) {
 }  // namespace
 
 std::string describe(const HistogramSettings& settings) {
-    const auto axis = [](std::string_view key, double start, double end, std::int64_t bins) {
-        return fmt::format("({0}Start, {0}End, {0}Bins) = ({1}, {2}, {3})\n", key, start, end, bins);
+    const auto angles = [](double a, double b, double c) {
+        return fmt::format("({}, {}, {})", fixed(a, 6), fixed(b, 6), fixed(c, 6));
     };
-    return line("(phi, theta, psi)", triple({settings.phi, settings.theta, settings.psi})) +
-           axis("lambda", settings.lambda_start, settings.lambda_end, settings.lambda_bins) +
-           axis("beta", settings.beta_start, settings.beta_end, settings.beta_bins) +
+    const auto axis = [&](std::string_view key, std::string_view title, double start, double end,
+                          std::int64_t bins) {
+        return line(fmt::format("({0}Start, {0}Center, {0}End)", key),
+                    angles(start, (start + end) / 2, end)) +
+               line(fmt::format("{} Bin size", title), fixed((end - start) / static_cast<double>(bins), 6));
+    };
+    return line("(phi, theta, psi)", angles(settings.phi, settings.theta, settings.psi)) +
+           axis("lambda", "Lambda", settings.lambda_start, settings.lambda_end, settings.lambda_bins) +
+           axis("beta", "Beta", settings.beta_start, settings.beta_end, settings.beta_bins) +
            line("nbodyLikelihoodMethod",
                 name(settings.method, {"EMD", "Original", "AltOriginal", "ChisqAlt", "Poisson", "Kolmogorov",
                                        "KullbackLeibler", "Saha"}));
@@ -165,7 +171,7 @@ std::string histogram_comments(const Context& context, const ExternalField& fiel
     text += line("Quadrupole Moments", context.use_quadrupole);
     add("Eps", std::sqrt(context.eps2));
     add("Bar Time Error", bar_lag);
-    add("Bar Angle Error", bar_lag * bar.pattern_speed);
+    text += line("Bar Angle Error", fixed(bar_lag * bar.pattern_speed, 6) + " rad");
     return as_comments(text + '\n' + describe(field) + '\n');
 }
 

@@ -20,6 +20,9 @@ namespace {
 
 constexpr std::size_t bodies_per_task = 2048;
 
+/// Clipping usually settles within ten passes, but it can also cycle for ever.
+constexpr std::int64_t most_clipping_passes = 10'000;
+
 /// Equal bins along one coordinate.
 struct Axis {
     Axis(double first, double end, std::int64_t count)
@@ -187,6 +190,8 @@ void check_settings(const HistogramSettings& settings) {
 
 Histogram empty_histogram(const Context& context, const HistogramSettings& settings) {
     check_settings(settings);
+    if (context.clipping_passes > most_clipping_passes)
+        throw InputError(fmt::format("IterMax is over the limit of {}", most_clipping_passes));
     Histogram histogram;
     histogram.name = "the workunit's histogram";
     histogram.lambda_bins = settings.lambda_bins;

@@ -15,7 +15,8 @@ namespace starstream::nbody {
 /// Throws InputError, naming the key, unless the settings describe a grid.
 void check_settings(const HistogramSettings& settings);
 
-/// The grid's bins with nothing in them, in the layout that the context asks for.
+/// The grid's bins with nothing in them, in the layout that the context asks for. Throws
+/// InputError for faulty settings, or too many clipping passes.
 [[nodiscard]] Histogram empty_histogram(const Context& context, const HistogramSettings& settings);
 
 /// Bins the light bodies. The result depends on neither the threads nor the SIMD level.

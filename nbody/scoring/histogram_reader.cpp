@@ -17,7 +17,7 @@ namespace starstream::nbody {
 namespace {
 
 constexpr std::size_t most_columns = 19;
-constexpr std::size_t most_ranges = 256;
+constexpr std::size_t most_ranges = 500;
 constexpr std::int64_t widest_window = 4095;
 
 /// The next line, without a trailing comment or the empty cells that a spreadsheet pads it with.

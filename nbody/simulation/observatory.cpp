@@ -8,11 +8,11 @@
 namespace starstream::nbody {
 namespace {
 
-HistogramSettings checked_settings(const Script& script) {
+HistogramSettings checked_settings(const Script& script, const Context& context) {
     const std::optional<HistogramSettings> settings = load_histogram_settings(script);
     if (!settings) throw InputError(fmt::format("{} has no function makeHistogram", script.name));
     try {
-        check_settings(*settings);
+        static_cast<void>(empty_histogram(context, *settings));
     } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {}", script.name, error.what()));
     }
@@ -25,7 +25,7 @@ Observatory::Observatory(const SimulationInputs& inputs, const Workunit& workuni
     : format_{workunit.context, {}, workunit.field.potential.has_value(), inputs.script.under_boinc},
       bodies_(workunit.bodies.size()) {
     try {
-        const HistogramSettings settings = checked_settings(inputs.script);
+        const HistogramSettings settings = checked_settings(inputs.script, workunit.context);
         if (inputs.data) scorer_.emplace(*inputs.data, workunit.context, settings);
         format_.settings = settings;
     } catch (const InputError& error) {

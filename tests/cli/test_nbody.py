@@ -97,6 +97,8 @@ def test_verification_fails_a_faulty_workunit(nbody, fault):
         ("-f cluster.lua -t --result absent/tags.txt", 5, "absent/tags.txt"),
         ("-f cluster.lua -h data.hist -z ./data.hist", 1, "-h and -z"),
         ("-f cluster.lua -o both -z both", 1, "-z and -o"),
+        ("-f cluster.lua -m IterMax=1e9", 15, "IterMax"),
+        ("-h data.hist -s cluster.lua --result cluster.lua", 1, "the model and --result"),
         ("-s data.hist", 1, "--histogram-file"),
         ("-h data.hist --match-pm", 1, "needs -s"),
     ],
