@@ -155,7 +155,8 @@ std::string describe(const Context& context) {
 std::string histogram_comments(const Context& context, const ExternalField& field,
                                const HistogramSettings& settings, const HistogramOrigin& origin) {
     const Disk bar = field.potential ? field.potential->disk2 : Disk{};
-    const double bar_lag = bar.kind == DiskKind::orbiting_bar ? origin.time - origin.present_time : 0;
+    const double today = context.calibration_runs > 0 ? origin.present_time : context.time_evolve;
+    const double bar_lag = bar.kind == DiskKind::orbiting_bar ? origin.time - today : 0;
 
     // Users' scripts look for these keys, which are MilkyWay@home's.
     std::string text = fmt::format("Starstream, arithmetic version {}\n\n", arithmetic_version);
