@@ -17,6 +17,7 @@
 #include "common/arithmetic.hpp"
 #include "common/atomic_file.hpp"
 #include "common/log.hpp"
+#include "common/simd.hpp"
 
 namespace starstream::app {
 namespace {
@@ -139,14 +140,21 @@ private:
             engine_ = cl_util::fall_back_to_cpu(engine_, error.what());
             job_->use_engine(engine_);
         }
-        // BOINC keeps the end of the log of all starts together.
+        started_ = true;
+        log_engine();
+    }
+
+    /// BOINC keeps only the end of the log of all starts together, so a restart says little.
+    void log_engine() const {
         (session_.first_start() ? log::note : log::detail)(fmt::format("Running on {}", engine_.description));
+        if (!engine_.gpu && session_.first_start() && !has_hardware_fma()) {
+            log::note("This CPU emulates fused multiply-add: the same results, about 100 times slower");
+        }
         if (engine_.gpu) {
             log::detail(engine_.launch_seconds > 0
                             ? fmt::format("Launches aim at {:.1f} ms", 1000 * engine_.launch_seconds)
                             : "Launches may be of any length");
         }
-        started_ = true;
     }
 
     /// Called while `error` is being handled. Without leave to fall back, it saves what it can and rethrows.

@@ -31,6 +31,12 @@ def as_standalone(results):
     return {name: re.sub(rb"</?(bodies|histogram)>\n", b"", text) for name, text in results.items()}
 
 
+def core_share(pid, seconds):
+    before = cpu_seconds(pid)
+    time.sleep(seconds)
+    return (cpu_seconds(pid) - before) / seconds
+
+
 def task_of_length(seconds, run, folder):
     """An N-body task that takes about that much of one core's time on this machine."""
     trial = nbody(bodies=1000, steps=200)
@@ -40,18 +46,20 @@ def task_of_length(seconds, run, folder):
     return nbody(bodies=1000, steps=int(200 * seconds / spent))
 
 
-@pytest.mark.parametrize("name", ["nbody", "bundle"])
-def test_an_application_runs_to_success(name, client, bin_dir, unbroken):
+@pytest.mark.parametrize(("name", "plan_class", "threads"), [("nbody", "mt", 4), ("bundle", "", 1)])
+def test_an_application_runs_to_success(name, plan_class, threads, client, bin_dir, repository, unbroken):
+    shutil.copy(repository / "packaging" / "boinc" / "app_info.xml", client.project)
+    for program in ("milkyway_nbody", "milkyway_separation"):
+        shutil.copy(bin_dir / program, client.project)
     task = TASKS[name]
-    client.install(bin_dir / task.program, "<avg_ncpus>2.5</avg_ncpus>")
-    client.give(task)
+    client.give(task, app=f"starstream_{task.application}", plan_class=plan_class)
     client.start("--exit_after_finish")
     assert client.exit_status() == 0
     assert as_standalone(client.results()) == unbroken(task)
 
     log = client.task_log()
     assert log.startswith(f"<search_application> {task.program} ")
-    assert re.search(r"Running on CPU, \w+, 2 threads", log)
+    assert re.search(rf"Running on CPU, \w+, {threads} thread", log)
     assert unbroken(task)["result"].decode() in log
     assert not re.search("warning|error|fail|secret-key", log, re.IGNORECASE)
 
@@ -65,9 +73,9 @@ def test_a_bad_command_line_fails_the_task(client, bin_dir):
 
 
 def test_a_task_survives_suspension_a_restart_and_throttling(client, bin_dir, run, tmp_path):
-    task = task_of_length(10, run, tmp_path / "alone")
-    client.install(bin_dir / task.program, "<avg_ncpus>2</avg_ncpus>")
-    client.give(task, "--nthreads", "1")
+    task = task_of_length(7, run, tmp_path / "alone")
+    client.install(bin_dir / task.program)
+    client.give(task)
     client.start()
     with started(bin_dir, task, tmp_path / "alone", "--backend", "cpu", "-n", "1") as standalone:
         wait_for(client.progress, "progress")
@@ -91,14 +99,9 @@ def test_a_task_survives_suspension_a_restart_and_throttling(client, bin_dir, ru
 
     log = client.task_log()
     assert log.count("<search_application>") == log.count("Running on") == log.count("Resuming from") == 1
+    assert client.log().count("task_state=SUSPENDED") > 2  # throttling is a suspension each second
     progress = client.progress()
     assert progress == sorted(progress) and progress[0] > 0 and len(set(progress)) > 3
-
-
-def core_share(pid, seconds):
-    before = cpu_seconds(pid)
-    time.sleep(seconds)
-    return (cpu_seconds(pid) - before) / seconds
 
 
 def test_an_aborted_task_ends_itself(client, bin_dir):
@@ -133,15 +136,3 @@ def test_the_assigned_gpu_is_used_with_the_volunteers_preferences(name, assigned
     assert re.findall(r"device \d+", calls) == [f"device {assigned}"] and "launch" in calls
     log = client.task_log()
     assert "Launches aim at 50.0 ms" in log and "Using the CPU" not in log
-
-
-@pytest.mark.parametrize(("name", "plan_class"), [("nbody", "mt"), ("bundle", "")])
-def test_the_shipped_app_info_works(name, plan_class, client, bin_dir, repository, unbroken):
-    shutil.copy(repository / "packaging" / "boinc" / "app_info.xml", client.project)
-    for program in ("milkyway_nbody", "milkyway_separation"):
-        shutil.copy(bin_dir / program, client.project)
-    task = TASKS[name]
-    client.give(task, app=f"starstream_{task.application}", plan_class=plan_class)
-    client.start("--exit_after_finish")
-    assert client.exit_status() == 0
-    assert as_standalone(client.results()) == unbroken(task)
