@@ -57,7 +57,7 @@ def unbroken(bin_dir, tmp_path_factory):
     def results(task):
         folder = task.stage(tmp_path_factory.mktemp("unbroken"))
         command = [bin_dir / task.program, *task.arguments, "--backend", "cpu", "--nthreads", "1"]
-        subprocess.run(command, cwd=folder, check=True, timeout=300)
+        subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True, timeout=300)
         return task.results(folder)
 
     return results
