@@ -40,7 +40,7 @@ LmcForces::Medium LmcForces::medium(const SsFieldStep& step, Vec3 position) cons
     const double radius = length(position);
     const Vec3 outward = position / radius;
     const double span = reach_ - radius;
-    std::array<double, points> x, y, z, rho;  // NOLINT(*-member-init): filled at once, in a hot loop
+    std::array<double, points> x, y, z, rho;
     for (std::size_t i = 0; i < points; ++i) {
         const double s = radius + span * nodes_[i].x;
         x[i] = s * outward.x;

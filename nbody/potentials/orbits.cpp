@@ -28,9 +28,10 @@ void check_span(const KeyChecks& check, std::string_view key, double duration, d
 template <typename Step>
 void for_each_step(double duration, double dt, const std::function<void()>& poll, const Step& step) {
     double elapsed = 0;
-    for (std::int64_t n = 0; elapsed <= duration; ++n, elapsed += dt) {
+    for (std::int64_t n = 0; elapsed <= duration; ++n) {
         if (poll && n % orbit_steps_per_poll == 0) poll();
         step(elapsed);
+        elapsed += dt;
     }
 }
 

@@ -29,6 +29,12 @@ constexpr std::array<Vec3, 6> probes = {
 
 auto bits(Vec3 v) { return std::bit_cast<std::array<std::uint64_t, 3>>(v); }
 
+std::vector<double> geometric(double first, double limit) {
+    std::vector<double> values = {first};
+    while (values.back() * 1.13 < limit) values.push_back(values.back() * 1.13);
+    return values;
+}
+
 struct Columns {
     std::vector<double> x, y, z;
 
@@ -167,13 +173,13 @@ TEST(Field, IsTheSumOfItsPartsAndTheLmc) {
 TEST(ThickDisk, BecomesTheRazorThinDiskInThePlane) {
     // Freeman's rotation curve, out to where the table ends and a point mass takes over.
     const Potential thin = {{}, {DiskKind::double_exponential, 1, 1, 1e-7}, {}, {}};
-    for (double radius = 0.05; radius < 600; radius *= 1.13) {
+    for (const double radius : geometric(0.05, 600)) {
         const double y = radius / 2;
         const double pull = y * (std::cyl_bessel_i(0, y) * std::cyl_bessel_k(0, y) -
                                  std::cyl_bessel_i(1, y) * std::cyl_bessel_k(1, y));
         EXPECT_NEAR(acceleration(thin, {radius, 0, 0}).x, -pull, 1e-4 * pull) << radius;
     }
-    for (double radius = 600; radius < 1e5; radius *= 1.13) {
+    for (const double radius : geometric(600, 1e5)) {
         EXPECT_NEAR(acceleration(thin, {radius, 0, 0}).x * radius * radius, -1, 1e-4) << radius;
     }
 }
@@ -191,7 +197,7 @@ TEST(ThickDisk, SharesItsTableWithDisksOfTheSameShape) {
 
 TEST(FreemanDisk, PullsInwardNearTheCentreAndIsSmoothWhereItsSeriesEnds) {
     const Potential disk = {{}, {DiskKind::freeman, 1, 1}, {}, {}};
-    for (double radius = 0.01; radius < 1; radius *= 1.5) EXPECT_LT(acceleration(disk, {radius, 0, 0}).x, 0);
+    for (const double radius : geometric(0.01, 1)) EXPECT_LT(acceleration(disk, {radius, 0, 0}).x, 0);
     EXPECT_NEAR(acceleration(disk, {4 - 1e-13, 0, 0}).x, acceleration(disk, {4 + 1e-13, 0, 0}).x, 1e-14);
 }
 
