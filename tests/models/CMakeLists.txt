@@ -1,1 +1,1 @@
-starstream_test(models_tests LINK starstream_nbody_models)
+starstream_test(models_tests LINK starstream_nbody_models starstream_nbody_stepping)
