@@ -97,8 +97,10 @@ void Store::save(Job& job, const std::string& recipe) {
     Writer state;
     job.save(state);
     AtomicFile file(path());
-    file.write(encode(
-        {.application = application_, .identity = job.identity(), .recipe = recipe, .state = state.bytes()}));
+    file.write(encode({.application = application_,
+                       .identity = job.identity(),
+                       .recipe = recipe,
+                       .state = std::move(state).release()}));
     file.commit(only_previous_is_good_ ? std::string() : paths_.back());
     only_previous_is_good_ = false;
 }

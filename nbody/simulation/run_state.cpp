@@ -163,6 +163,10 @@ bool consistent(const RunState& state) {
 }  // namespace
 
 void write_state(checkpoint::Writer& writer, const RunState& state) {
+    // Room for all but a very long LMC path, so that the bodies are not copied as the bytes grow.
+    constexpr std::size_t room_for_settings = std::size_t{1} << 22;
+    writer.reserve(room_for_settings + state.workunit.bodies.size() * sizeof(Body) +
+                   (state.initial.size() + state.best.size()) * sizeof(PhasePoint));
     writer.u32(layout_version);
     Out{writer}(static_cast<bool>(state.workunit.field.function), state);
 }

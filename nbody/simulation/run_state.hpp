@@ -1,4 +1,4 @@
-// All that a run must remember, and its layout in a checkpoint (docs/file-formats.md).
+// All that a run must remember, and its layout in a checkpoint.
 #pragma once
 
 #include <cstdint>
