@@ -161,7 +161,9 @@ std::optional<HistogramSettings> load_histogram_settings(const Script& script) {
 }
 
 std::function<Vec3(Vec3)> load_field_function(const Script& script) {
-    return [function = std::make_shared<FieldFunction>(script)](Vec3 point) {
+    Script kept = script;
+    kept.threads = nullptr;  // the function may outlive the pool
+    return [function = std::make_shared<FieldFunction>(kept)](Vec3 point) {
         return function->acceleration(point);
     };
 }
