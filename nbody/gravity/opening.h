@@ -18,13 +18,15 @@
 #define SS_CELL 3U     // each target feels its monopole and quadrupole
 #define SS_POINTS 4U   // each target feels its bodies, or its centre of mass alone
 
-/// The accuracy asked for. A cell of mass m and extent b is at softened distance s from the
-/// group's box; `pull` is an estimate of the size of the group's acceleration.
+/// The accuracy asked for. A cell of mass m and extent b is at softened distance s from the group's
+/// box, and r from its centre; the group's own extent is g. The last three are the ss_log of the
+/// largest error allowed, as a share of an estimate of the group's acceleration.
 typedef struct SsOpening {
     float angle2;    ///< no expansion is used beyond this (b / s)^2
-    float distant2;  ///< nor the Taylor series beyond this (group's extent / distance)^2
-    int quadrupole;  ///< the ss_log of the most that a cell's error m b^3 / s^5 may be of the pull
-    int monopole;    ///< the same for m b^2 / s^4, its error as a point
+    float distant2;  ///< nor the Taylor series beyond this (g / r)^2
+    int quadrupole;  ///< bounds m b^3 / s^5
+    int monopole;    ///< bounds m b^2 / s^4
+    int series;      ///< bounds m g^3 / r^5
 } SsOpening;
 
 /// A group, as the verdicts need it.
@@ -80,14 +82,18 @@ SS_FN ss_u32 ss_judge(const SsOpening* opening, const SsViewer* viewer, const Ss
     const float s2 = ss_norm2(ss_outside(x, viewer->centre[0], viewer->half_size[0]),
                               ss_outside(y, viewer->centre[1], viewer->half_size[1]),
                               ss_outside(z, viewer->centre[2], viewer->half_size[2]), viewer->eps2);
+    const float r2 = ss_norm2(x, y, z, viewer->eps2);
+    const int weight = ss_log(cell->point.mass) - viewer->log_pull;
     const int angle2 = ss_log(cell->extent2) - ss_log(s2);
-    const int point_error = ss_log(cell->point.mass) - ss_log(s2) - viewer->log_pull + angle2;
+    const int point_error = weight - ss_log(s2) + angle2;
+    const int series_error = weight - ss_log(r2) + ((3 * (ss_log(viewer->extent2) - ss_log(r2))) >> 1);
     const ss_u32 bodies = ss_link_count(cell->link);
 
     // Bitwise operators keep this free of branches, for the CPU's vector units.
     const int accepted =
         (cell->extent2 <= opening->angle2 * s2) & (point_error + (angle2 >> 1) <= opening->quadrupole);
-    const int distant = accepted & (viewer->extent2 <= opening->distant2 * ss_norm2(x, y, z, viewer->eps2));
+    const int distant =
+        accepted & (viewer->extent2 <= opening->distant2 * r2) & (series_error <= opening->series);
     const int as_point = accepted & (point_error <= opening->monopole);
     // Two bodies cost no more than their quadrupole.
     const int as_cell = accepted & (bodies - 1U > 1U);

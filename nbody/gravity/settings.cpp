@@ -7,7 +7,7 @@ namespace starstream::nbody {
 namespace {
 
 /// Below this the tree's error would be that of single precision, and no longer fall with theta.
-constexpr double least_tree_theta = 0.1;
+constexpr double least_tree_theta = 0.15;
 
 /// Keeps s^3 from underflowing between coincident bodies.
 constexpr double least_eps2 = 1e-150;
@@ -16,10 +16,12 @@ constexpr double least_eps2 = 1e-150;
 /// those of MilkyWay@home's most accurate criterion with quadrupoles; see docs/arithmetic.md.
 SsOpening opening_for(double theta) {
     const double theta2 = theta * theta;
-    return {.angle2 = static_cast<float>(1.44 * theta2),
-            .distant2 = static_cast<float>(0.11 * theta2),
-            .quadrupole = ss_log(static_cast<float>(0.02 * theta2 * theta2)),
-            .monopole = ss_log(static_cast<float>(0.002 * theta2 * theta2))};
+    const double theta6 = theta2 * theta2 * theta2;
+    return {.angle2 = static_cast<float>(2 * theta2),
+            .distant2 = static_cast<float>(0.2 * theta2),
+            .quadrupole = ss_log(static_cast<float>(0.025 * theta6)),
+            .monopole = ss_log(static_cast<float>(0.005 * theta6)),
+            .series = ss_log(static_cast<float>(0.0002 * theta6))};
 }
 
 }  // namespace

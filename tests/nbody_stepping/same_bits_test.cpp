@@ -29,10 +29,13 @@ TEST(SameBits, InTheDirectSum) {
 }
 
 TEST(SameBits, WhenListsAndTheStackFill) {
-    Problem problem = sphere(6000);
-    problem.context.theta = 0.1;
+    Problem problem = sphere(8000);
+    problem.context.theta = 0.2;
     problem.context.eps2 = 1e-8;
-    expect_same_bits(problem, 1);
+    const std::vector<Body> expected = evolve(test::cpu_engines().back(), problem, 1);
+    for (const cl_util::Engine& engine : test::device_engines()) {
+        EXPECT_EQ(first_difference(evolve(engine, problem, 1), expected), std::nullopt);
+    }
 }
 
 TEST(SameBits, WithCoincidentMasslessAndDistantBodies) {

@@ -1,0 +1,119 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "common/random.hpp"
+#include "nbody/gravity/pair.h"
+#include "tests/nbody_stepping/classic_tree.hpp"
+#include "tests/nbody_stepping/fixtures.hpp"
+#include "tests/support/engines.hpp"
+
+namespace starstream::nbody::testing {
+namespace {
+
+struct Errors {
+    double median;
+    double tail;  ///< the 99th percentile
+    double worst;
+};
+
+Errors compare(const std::vector<Vec3>& got, std::size_t stride, const std::vector<Vec3>& exact) {
+    std::vector<double> errors;
+    for (std::size_t i = 0; i < exact.size(); ++i) {
+        errors.push_back(length(got[i * stride] - exact[i]) / length(exact[i]));
+    }
+    std::ranges::sort(errors);
+    return {errors[errors.size() / 2], errors[errors.size() * 99 / 100], errors.back()};
+}
+
+const cl_util::Engine& fast_engine() { return test::cpu_engines().back(); }
+
+Errors tree_errors(const Problem& problem) {
+    return compare(self_gravity(fast_engine(), problem), 1,
+                   exact_gravity(problem.context.eps2, problem.bodies, 1));
+}
+
+/// A thin exponential disk, the hardest case for a Taylor series about a group.
+Problem disk(std::size_t count) {
+    Problem problem = sphere(count);
+    Random random(3);
+    for (Body& body : problem.bodies) {
+        const double radius = -3 * std::log(random.open_open() * random.open_open());
+        const double angle = 2 * std::numbers::pi * random.close_open();
+        body.position = {radius * std::cos(angle), radius * std::sin(angle),
+                         0.3 * random.close_open() - 0.15};
+    }
+    return problem;
+}
+
+TEST(InverseSquareRoot, IsGoodToAMillionth) {
+    Random random(5);
+    for (int i = 0; i < 100'000; ++i) {
+        const auto x = static_cast<float>(std::exp2(200 * random.close_open() - 100));
+        ASSERT_NEAR(ss_inv_sqrt(x) * std::sqrt(static_cast<double>(x)), 1, 1.1e-6) << x;
+    }
+}
+
+TEST(Accuracy, IsAtLeastTheClassicTreesAndRisesAsThetaFalls) {
+    constexpr std::size_t stride = 8;
+    for (Problem problem : {sphere(4000, {3, 20, -9}), disk(4000)}) {
+        const std::vector<Vec3> exact = exact_gravity(problem.context.eps2, problem.bodies, stride);
+        double last_median = 1;
+        for (const auto& [criterion, theta] : {std::pair{Criterion::tree_code, 1.0},
+                                               {Criterion::sw93, 0.8},
+                                               {Criterion::bh86, 0.5},
+                                               {Criterion::tree_code, 0.35}}) {
+            SCOPED_TRACE(theta);
+            problem.context.criterion = criterion;
+            problem.context.theta = theta;
+            const Errors ours = compare(self_gravity(fast_engine(), problem), stride, exact);
+            const Errors classic =
+                compare(classic_gravity(problem.context, problem.bodies, stride), 1, exact);
+            EXPECT_LT(ours.median, classic.median);
+            EXPECT_LT(ours.tail, classic.tail);
+            EXPECT_LT(ours.median, last_median);
+            last_median = ours.median;
+        }
+    }
+}
+
+TEST(Accuracy, ThetaZeroAndExactAreTheDirectSum) {
+    Problem problem = sphere(300);
+    problem.context.theta = 0;
+    EXPECT_LT(tree_errors(problem).worst, 1e-14);
+    problem.context.theta = 1;
+    problem.context.criterion = Criterion::exact;
+    EXPECT_LT(tree_errors(problem).worst, 1e-14);
+}
+
+TEST(Accuracy, HoldsAtAnyScaleAndDistance) {
+    for (const auto& [size, mass, distance] :
+         {std::tuple{1e-12, 1e-30, 0.0}, {1e15, 1e40, 0.0}, {1e-3, 1.0, 50.0}, {1e-6, 1.0, 1e3}}) {
+        SCOPED_TRACE(size);
+        Problem problem = sphere(700);
+        problem.context.eps2 *= size * size;
+        for (Body& body : problem.bodies) {
+            body.position = body.position * size + Vec3{distance, -distance, distance};
+            body.mass *= mass;
+        }
+        const Errors errors = tree_errors(problem);
+        EXPECT_LT(errors.median, 4e-3);
+        EXPECT_LT(errors.tail, 4e-2);
+    }
+}
+
+TEST(Accuracy, HoldsBesideOutliersAndForMasslessAndCoincidentBodies) {
+    Problem problem = sphere(700);
+    for (std::size_t i = 0; i < 100; ++i) problem.bodies[i].position = problem.bodies[100].position;
+    for (std::size_t i = 200; i < 400; ++i) problem.bodies[i].mass = 0;
+    problem.bodies[500].position = {1e12, 3e11, 0.5};
+    problem.bodies[501].position = {-1e6, 0.1, 0.1};
+    const Errors errors = tree_errors(problem);
+    EXPECT_LT(errors.median, 4e-3);
+    EXPECT_LT(errors.worst, 0.1);
+}
+
+}  // namespace
+}  // namespace starstream::nbody::testing
