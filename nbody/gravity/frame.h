@@ -7,8 +7,8 @@
 
 #define SS_KEY_BITS 21  // for each axis
 
-/// The root's half side is at most 2^this units. Keys beyond it are clamped, so a few distant
-/// bodies cannot take the keys' resolution from the rest.
+/// The root's half side is at most 2^this typical distances. Keys beyond it are clamped, so a few
+/// distant bodies cannot take the keys' resolution from the rest.
 #define SS_ROOT_LIMIT 11
 
 /// The largest and the sum of ss_magnitude over all bodies. 2^24 bodies cannot overflow the sum.
@@ -35,18 +35,22 @@ SS_FN ss_u32 ss_magnitude(double x, double y, double z, double softening) {
     return (largest < 1023 + 127 ? largest : 1023 + 127) - (1023 - 127);
 }
 
-/// The unit of length is the geometric mean of the bodies' distances from the origin.
+SS_FN int ss_clamp_int(int x, int least, int most) { return x < least ? least : x > most ? most : x; }
+
+/// The unit of length is the geometric mean of the bodies' distances from the origin, or up to
+/// 2^18 times less where the softening would otherwise be out of range.
 SS_FN SsFrame ss_frame(SsCensus census, ss_u32 count, double eps2, double mass_unit) {
-    const ss_u32 typical = census.sum / count;
-    const ss_u32 needed = census.largest + 1 - typical;
-    const ss_u32 root = needed < SS_ROOT_LIMIT ? needed : SS_ROOT_LIMIT;
+    const int typical = (int)(census.sum / count) - 127;
+    const int softening = (int)((ss_double_bits(eps2) >> 52) + 1) / 2 - 512;
+    const int unit = typical - ss_clamp_int(typical - softening - 26, 0, 18);
+    const int root = ss_clamp_int((int)census.largest - 127 + 1, typical, typical + SS_ROOT_LIMIT);
     SsFrame frame;
-    frame.per_kpc = ss_bits_double((ss_u64)(1023 + 127 - typical) << 52);
+    frame.per_kpc = ss_bits_double((ss_u64)(1023 - unit) << 52);
     const double per_kpc2 = frame.per_kpc * frame.per_kpc;
     frame.acceleration = mass_unit * per_kpc2;
-    // The lower bound keeps s^-4 finite.
+    // The lower bound keeps s^-4 finite. It acts only on a softening that two floats cannot resolve.
     frame.eps2 = ss_minf(ss_maxf((float)(eps2 * per_kpc2), 0x1p-52F), 0x1p100F);
-    frame.key_scale = (float)(1U << (SS_KEY_BITS - 1 - root));
+    frame.key_scale = ss_bits_float((ss_u32)(127 + SS_KEY_BITS - 1 + unit - root) << 23);
     return frame;
 }
 
