@@ -22,6 +22,7 @@ add_subdirectory(checkpoint)
 add_subdirectory(nbody)
 add_subdirectory(separation)
 add_subdirectory(app)
+add_subdirectory(bench)
 
 include(cmake/install.cmake)
 
