@@ -12,7 +12,7 @@ constexpr double node_degrees = 95;
 /// The apparent magnitude at 1 kpc.
 constexpr double magnitude_at_kpc = 14.2;
 
-/// J2000. The matrix is orthogonal only to 1e-12, so directions are normalised after it.
+/// J2000. The matrix is orthogonal only to 1e-10, so directions are normalised after it.
 Vec3 galactic_from_equatorial(Vec3 e) {
     return {dot({-0.054875539726, -0.873437108010, -0.483834985808}, e),
             dot({0.494109453312, -0.444829589425, 0.746982251810}, e),
@@ -63,8 +63,10 @@ Vec3 StripeFrame::direction(StripeAngles angles) const {
 }
 
 StripeAngles StripeFrame::angles(Vec3 direction, double near_mu) const {
-    const auto [from_node, nu] =
-        spherical({dot(direction, axes_.node), dot(direction, axes_.ahead), dot(direction, axes_.pole)});
+    // The reciprocal basis, since the axes are not quite orthogonal.
+    const auto [from_node, nu] = spherical({dot(direction, cross(axes_.ahead, axes_.pole)),
+                                            dot(direction, cross(axes_.pole, axes_.node)),
+                                            dot(direction, cross(axes_.node, axes_.ahead))});
     return {near_mu + std::remainder(from_node + node_degrees - near_mu, 360.0), nu};
 }
 

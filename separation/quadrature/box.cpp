@@ -34,7 +34,7 @@ Shape shape_of(const Box& box, const SepFrame& frame) {
     return {(near + far) / 2,
             {sight, along, cross(sight, along)},
             {(far - near) / 2, far * box.mu->half_width(), far * box.nu->half_width()},
-            far * (angle * angle / 2 + 1e-11)};  // curvature, and the frame's own error
+            far * (angle * angle / 2 + 1e-9)};  // curvature, and the frame's own error
 }
 
 /// The density depends on the length of sun + map(v), where v is a point's offset from the Sun.
@@ -75,7 +75,7 @@ PerAxis measure_reach(Outlook& result, const Box& box, const Shape& shape, const
         along += std::abs(dot(edge, outward));
         in_all += reach.at(i);
     }
-    result.nearest = std::max(0.0, distance - along);
+    result.nearest = std::isinf(distance) ? distance : std::max(0.0, distance - along);
     result.farthest = std::sqrt(distance * distance + 2 * distance * along + in_all * in_all);
     // An arc that runs along a stream's axis still bends away from it.
     reach[1] += metric.stretch() * shape.halves[1] * box.mu->half_width() / 2;

@@ -33,7 +33,7 @@ typedef struct SepGridSize {
 SS_FN SsVec3 sep_direction(SepFrame frame, SepAngle mu, SepAngle nu) {
     const SsVec3 in_plane = ss_add(ss_scale(frame.node, mu.cos), ss_scale(frame.ahead, mu.sin));
     const SsVec3 v = ss_add(ss_scale(in_plane, nu.cos), ss_scale(frame.pole, nu.sin));
-    // |v| is within 1e-11 of 1, where one Newton step gives 1 / |v| to rounding.
+    // |v| is within 1e-10 of 1, where one Newton step gives 1 / |v| to rounding.
     return ss_scale(v, 1.5 - 0.5 * ss_dot(v, v));
 }
 

@@ -1,0 +1,1 @@
+starstream_test(separation_test LINK starstream_separation)
