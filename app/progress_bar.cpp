@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdint>
+#include <cmath>
 #include <cstdio>
 
 namespace starstream::app {
@@ -17,7 +17,7 @@ constexpr const char* erase_line = "\r\x1b[K";
 
 std::string clock_time(double seconds) {
     constexpr double longest = 9999 * 3600.0;
-    const auto whole = static_cast<std::int64_t>(std::clamp(seconds, 0.0, longest) + 0.5);
+    const auto whole = std::lround(std::clamp(seconds, 0.0, longest));
     if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
     return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }

@@ -5,4 +5,5 @@ add_dependencies(programs ${app_targets})
 
 install(FILES LICENSE README.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs TYPE DOC OPTIONAL)
-install(DIRECTORY workunits packaging DESTINATION ${CMAKE_INSTALL_DATADIR}/starstream OPTIONAL)
+install(DIRECTORY workunits packaging DESTINATION ${CMAKE_INSTALL_DATADIR}/starstream OPTIONAL
+  USE_SOURCE_PERMISSIONS)

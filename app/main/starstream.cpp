@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
-#include <array>
-#include <cstdio>
+#include <initializer_list>
 #include <string_view>
 
 #include "app/commands.hpp"
@@ -20,16 +19,10 @@ struct Subcommand {
 };
 
 const std::initializer_list<Subcommand> subcommands = {
-#ifdef STARSTREAM_HAS_nbody
     {"nbody", Application::nbody, run_nbody_command, "simulate a dwarf galaxy's disruption, and score it"},
-#endif
-#ifdef STARSTREAM_HAS_separation
     {"separation", Application::separation, run_separation_command,
      "score halo and streams against a stripe's stars"},
-#endif
-#ifdef STARSTREAM_HAS_devices
     {"devices", Application::tool, run_devices_command, "list the CPU and the GPUs"},
-#endif
 };
 
 /// What `starstream` does when its first word is no command.

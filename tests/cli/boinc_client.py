@@ -16,9 +16,7 @@ URL = "http://127.0.0.1/"
 PASSWORD = "test"
 
 # The client looks for X displays, whose sockets lie in the file system.
-ISOLATE = (
-    "ip link set lo up && { ! test -d /tmp/.X11-unix || mount -t tmpfs none /tmp/.X11-unix; }"
-)
+ISOLATE = "ip link set lo up && { ! test -d /tmp/.X11-unix || mount -t tmpfs none /tmp/.X11-unix; }"
 
 
 def find_client(cache):

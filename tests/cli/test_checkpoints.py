@@ -11,7 +11,9 @@ import pytest
 from namespaces import in_namespaces
 from tasks import EVERY_STEP, INPUTS, TASKS, nbody, started
 
-EACH_APPLICATION = pytest.mark.parametrize("task", [TASKS["nbody"], TASKS["bundle"]], ids=["nbody", "separation"])
+EACH_APPLICATION = pytest.mark.parametrize(
+    "task", [TASKS["nbody"], TASKS["bundle"]], ids=["nbody", "separation"]
+)
 SAMPLES = sorted(path.name for path in INPUTS.glob("*.checkpoint"))
 CPU = ("--backend", "cpu")
 
@@ -48,9 +50,11 @@ def test_a_damaged_checkpoint_costs_one_line(task, outcome, run, tmp_path, unbro
 @pytest.mark.parametrize("change", ["seed", "argument", "script", "data", "application"])
 def test_another_runs_checkpoint_is_not_used(change, run, tmp_path, unbroken):
     task = TASKS["nbody"]
-    other = {"seed": nbody(seed=("-e", "8")), "argument": nbody(steps=25), "application": TASKS["bundle"]}.get(
-        change, task
-    )
+    other = {
+        "seed": nbody(seed=("-e", "8")),
+        "argument": nbody(steps=25),
+        "application": TASKS["bundle"],
+    }.get(change, task)
     other.stage(tmp_path)
     edits = {"script": ("dwarf.lua", "12, 0.4", "13, 0.4"), "data": ("data.hist", "\nn = ", "\nn = 1")}
     if change in edits:

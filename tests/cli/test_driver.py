@@ -8,7 +8,9 @@ import subprocess
 import pytest
 from tasks import TASKS, nbody
 
-EACH_APPLICATION = pytest.mark.parametrize("task", [TASKS["nbody"], TASKS["bundle"]], ids=["nbody", "separation"])
+EACH_APPLICATION = pytest.mark.parametrize(
+    "task", [TASKS["nbody"], TASKS["bundle"]], ids=["nbody", "separation"]
+)
 
 
 @pytest.mark.parametrize("program", ["starstream", "milkyway_nbody", "milkyway_separation"])

@@ -28,7 +28,9 @@ def test_a_device_that_fails_at_the_start_gets_no_work(task, fault, run, bin_dir
     faults, cause = FAULTS_AT_START[fault]
     environment = faulty_gpu(bin_dir, **faults)
     task.stage(tmp_path)
-    assert cause in run(task.program, *task.arguments, "--backend", "opencl", env=environment, status=7).stderr
+    assert (
+        cause in run(task.program, *task.arguments, "--backend", "opencl", env=environment, status=7).stderr
+    )
     assert {path.name for path in tmp_path.iterdir()} == set(task.inputs)
 
     log = run(task.program, *task.arguments, *AUTO, env=environment).stderr
@@ -52,11 +54,19 @@ def test_the_cpu_takes_over_from_a_lost_device(task, saving, run, bin_dir, tmp_p
 
 
 @GPU_TASKS
-def test_a_named_back_end_that_is_lost_is_an_error_and_leaves_a_checkpoint(task, run, bin_dir, tmp_path, unbroken):
+def test_a_named_back_end_that_is_lost_is_an_error_and_leaves_a_checkpoint(
+    task, run, bin_dir, tmp_path, unbroken
+):
     task.stage(tmp_path)
     flags = ("--backend", "opencl", *EVERY_STEP)
     first, last = launches(run, bin_dir, task, *flags)
-    run(task.program, *task.arguments, *flags, env=faulty_gpu(bin_dir, lost_after=(first + last) // 2), status=7)
+    run(
+        task.program,
+        *task.arguments,
+        *flags,
+        env=faulty_gpu(bin_dir, lost_after=(first + last) // 2),
+        status=7,
+    )
     assert "Resuming from" in run(task.program, *task.arguments, "--backend", "cpu").stderr
     assert task.results(tmp_path) == unbroken(task)
 

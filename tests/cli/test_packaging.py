@@ -27,7 +27,9 @@ def test_add_version_lists_exactly_the_files_that_it_lays_out(packaging, tmp_pat
     assert len(folders) == 1 + len(plan_classes(packaging))
     for folder in folders:
         files = ElementTree.parse(folder / "version.xml").findall("file")
-        listed = {file.findtext("physical_name"): file.findtext("logical_name", "milkyway_nbody") for file in files}
+        listed = {
+            file.findtext("physical_name"): file.findtext("logical_name", "milkyway_nbody") for file in files
+        }
         assert listed == {path.name: path.read_text() for path in folder.glob("*1.02*")}
         assert len(listed) == 3
 
