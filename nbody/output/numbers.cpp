@@ -7,7 +7,7 @@
 namespace starstream::nbody {
 
 void append_fixed(std::string& text, double value, int decimals, std::size_t width) {
-    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): clearing it would cost more than filling it
+    // Not cleared, which would cost more than filling it.
     std::array<char, 384> digits;  // the largest double has 309 before the point
     const char* const end =
         std::to_chars(digits.data(), digits.data() + digits.size(),

@@ -3,7 +3,7 @@
 namespace starstream::nbody::SS_SIMD {
 namespace {
 
-// NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members have external linkage
+// The arrays here are plain, since the members of std::array have external linkage.
 
 constexpr std::size_t block = 64;
 
@@ -49,8 +49,6 @@ double sum_within(const double* values, std::size_t count, Window window, Term t
     }
     return sums[0];
 }
-
-// NOLINTEND(modernize-avoid-c-arrays)
 
 }  // namespace
 

@@ -13,7 +13,6 @@
 #include "nbody/scoring/histogram_reader.hpp"
 #include "nbody/scoring/scorer.hpp"
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
     using namespace starstream;
     using namespace starstream::nbody;
