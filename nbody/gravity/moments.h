@@ -4,6 +4,7 @@
 #ifndef STARSTREAM_NBODY_GRAVITY_MOMENTS_H
 #define STARSTREAM_NBODY_GRAVITY_MOMENTS_H
 
+#include "nbody/gravity/pair.h"
 #include "nbody/gravity/radix_tree.h"
 
 #define SS_PIECE_BITS 2
@@ -120,9 +121,17 @@ SS_FN SsSums ss_sum_run(SS_GLOBAL const SsPoint* points, SS_GLOBAL const SsSums*
     return sums;
 }
 
+/// 1 / x to a rounding. A division in double would not do: a compiler may narrow it to single
+/// precision, which is inexact in OpenCL.
+SS_FN float ss_reciprocal(float x) {
+    const float root = ss_inv_sqrt(x);
+    const float guess = root * root;
+    return ss_fmaf(ss_fmaf(-x, guess, 1.0F), guess, guess);
+}
+
 /// Turns the sums into a cell about its centre of mass, and gives its box. Sets no index or count.
 SS_FN void ss_finish_cell(SsSums sums, SsCell* cell, SsGroup* box) {
-    const float per_mass = sums.mass > 0.0F ? (float)(1.0 / (double)sums.mass) : 0.0F;
+    const float per_mass = sums.mass > 0.0F ? ss_reciprocal(sums.mass) : 0.0F;
     float centre[3];
     float reach[3];
     for (int a = 0; a < 3; ++a) {
