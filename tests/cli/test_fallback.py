@@ -6,6 +6,8 @@ from tasks import EVERY_STEP, TASKS
 
 # Naming a device makes `auto` open it, however short the job.
 AUTO = ("--device", "0")
+# The length of a launch otherwise follows the clock, and so would their number.
+SMALLEST_LAUNCHES = ("--gpu-target-frequency", "1e9")
 GPU_TASKS = pytest.mark.parametrize("task", [TASKS["nbody"], TASKS["direct"]], ids=["nbody", "separation"])
 FAULTS_AT_START = {
     "wrong result": ({"wrong_after": 0}, "OpenCL"),
@@ -42,12 +44,13 @@ def test_a_device_that_fails_at_the_start_gets_no_work(task, fault, run, bin_dir
 @pytest.mark.parametrize("saving", [EVERY_STEP, ("--checkpoint-interval", "-1")], ids=["saved", "unsaved"])
 def test_the_cpu_takes_over_from_a_lost_device(task, saving, run, bin_dir, tmp_path, unbroken):
     task.stage(tmp_path)
-    first, last = launches(run, bin_dir, task, *AUTO, *saving)
+    flags = (*AUTO, *SMALLEST_LAUNCHES, *saving)
+    first, last = launches(run, bin_dir, task, *flags)
     for share in (0.1, 0.45, 0.9):
         for name in task.outputs:
             (tmp_path / name).unlink()
         environment = faulty_gpu(bin_dir, lost_after=first + int(share * (last - first)))
-        log = run(task.program, *task.arguments, *AUTO, *saving, env=environment).stderr
+        log = run(task.program, *task.arguments, *flags, env=environment).stderr
         assert log.count("Using the CPU") == 1
         assert log.index("Running on OpenCL") < log.index("Using the CPU")
         assert task.results(tmp_path) == unbroken(task)
@@ -58,7 +61,7 @@ def test_a_named_back_end_that_is_lost_is_an_error_and_leaves_a_checkpoint(
     task, run, bin_dir, tmp_path, unbroken
 ):
     task.stage(tmp_path)
-    flags = ("--backend", "opencl", *EVERY_STEP)
+    flags = ("--backend", "opencl", *SMALLEST_LAUNCHES, *EVERY_STEP)
     first, last = launches(run, bin_dir, task, *flags)
     run(
         task.program,

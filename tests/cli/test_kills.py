@@ -13,7 +13,7 @@ from collections import Counter
 import pytest
 from tasks import EVERY_STEP, TASKS, checkpoints, started
 
-KILLS = int(os.environ.get("STARSTREAM_KILLS", "6"))
+KILLS = int(os.environ.get("STARSTREAM_KILLS", "10"))
 
 ENGINES = [
     ("--backend", "cpu", "--nthreads", "2"),
@@ -33,20 +33,11 @@ def kill_after(process, per_cent, delay):
     return None
 
 
-def kill_inside_write(process, partial):
-    """Freezes the process until it is caught with a checkpoint that has not got its name yet."""
-    next(checkpoints(process), None)
-    while process.poll() is None:
-        if partial.exists():
-            process.send_signal(signal.SIGSTOP)
-            if process.returncode is not None:
-                break
-            os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
-            if partial.exists():
-                process.kill()
-                return True
-            process.send_signal(signal.SIGCONT)
-    return False
+def kill_inside_write(bin_dir, call):
+    """An environment that kills a program at that sync or rename. A checkpoint makes three such calls."""
+    library = bin_dir.parent / "tests" / "libkill_in_write.so"
+    assert library.exists(), "build the target kill_in_write"
+    return {**os.environ, "LD_PRELOAD": str(library), "KILL_IN_WRITE": str(call)}
 
 
 def phase(name, per_cent):
@@ -63,6 +54,7 @@ def test_killed_runs_end_in_the_same_bytes(name, bin_dir, tmp_path, unbroken, ru
     task = TASKS[name]
     chance = random.Random(name)
     engines = itertools.cycle(ENGINES)
+    calls = itertools.cycle([4, 6, 5, 1, 3, 2])
     wanted = {"write"} | ({"calibration window", "tracking window"} if name == "nbody" else {"integral"})
     kills = Counter()
 
@@ -70,9 +62,13 @@ def test_killed_runs_end_in_the_same_bytes(name, bin_dir, tmp_path, unbroken, ru
         folder = task.stage(tmp_path / str(attempt))
         moments = [chance.uniform(0, 20), "write", chance.uniform(35, 42), chance.uniform(45, 75)]
         for moment in [*moments, chance.uniform(85, 92)]:
-            with started(bin_dir, task, folder, *next(engines), *EVERY_STEP) as process:
+            environment = kill_inside_write(bin_dir, next(calls)) if moment == "write" else None
+            # A driver's cache of kernels is no file to cut in half.
+            engine = ENGINES[0] if moment == "write" else next(engines)
+            with started(bin_dir, task, folder, *engine, *EVERY_STEP, env=environment) as process:
                 if moment == "write":
-                    kills["write"] += kill_inside_write(process, folder / f"{task.checkpoint}.partial")
+                    process.communicate()
+                    kills["write"] += (folder / f"{task.checkpoint}.partial").exists()
                 elif (done := kill_after(process, moment, chance.uniform(0, 0.002))) is not None:
                     kills[phase(name, done)] += 1
                 assert process.wait() in (0, -signal.SIGKILL)
