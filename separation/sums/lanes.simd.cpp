@@ -5,8 +5,9 @@ namespace {
 
 /// Lanes are filled to a multiple of the widest vector, so that no loop has a scalar tail.
 constexpr std::size_t vector_lanes = 8;
-/// The stars and rows of one pass, which shares each kernel weight and stays in the first-level cache.
-constexpr std::size_t pass_stars = 64;
+/// The stars and rows of one pass, which share each kernel weight. With so few stars, one row's divisions
+/// overlap the next row's multiplications.
+constexpr std::size_t pass_stars = 16;
 constexpr std::size_t pass_rows = 6;
 
 template <std::size_t size>
