@@ -19,7 +19,8 @@ struct Atom {
 template <typename Node>
 Measure<Node> measure_of(std::vector<Atom<Node>> atoms) {
     std::ranges::stable_sort(atoms, {}, &Atom<Node>::position);
-    std::ranges::stable_partition(atoms, [](const Atom<Node>& atom) { return !(atom.node.weight < 0); });
+    std::stable_partition(atoms.begin(), atoms.end(),
+                          [](const Atom<Node>& atom) { return !(atom.node.weight < 0); });
     Measure<Node> measure;
     measure.nodes.reserve(atoms.size());
     measure.positions.reserve(atoms.size());

@@ -19,7 +19,7 @@ namespace starstream::separation {
 /// and the grid alone, so several refinements can share a round and its threads without moving a bit.
 class Refinement {
 public:
-    /// The hardest model in the server's search bounds takes a few per cent of this.
+    /// The hardest model in the server's search bounds takes under a twentieth of this.
     static constexpr std::size_t default_budget = 1 << 20;
 
     /// `density` is a function of place. The refinement gives up after `budget` splits.
@@ -31,7 +31,6 @@ public:
     [[nodiscard]] bool finished() const { return pending_.empty(); }
     /// Once finished: the integral, or nothing if it gave up.
     [[nodiscard]] std::optional<double> result() const { return result_; }
-    [[nodiscard]] std::size_t splits() const { return splits_; }
 
 private:
     struct Estimate {

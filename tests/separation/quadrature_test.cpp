@@ -159,6 +159,26 @@ TEST(FastIntegral, TakesAtomsThatCoincide) {
     Comparison(survey, {}).expect_agreement({{}, {{0, 390, 22, 1, 1, 40}}});
 }
 
+/// Refines to the end, within a twentieth of the usual budget.
+bool converges(Trees& trees, const SepDensity& density) {
+    Refinement refinement(trees, density, Refinement::default_budget / 20);
+    while (!refinement.finished())
+        Refinement::advance(std::array{&refinement}, *quick_engine().threads, best_simd());
+    return refinement.result().has_value();
+}
+
+TEST(Refinement, HasBudgetToSpareForTheHardestStreams) {
+    const Survey survey = {86, 120, {{{16, 22.5, 1400}, {310, 420, 1600}, {-1.25, 1.25, 640}}}};
+    const std::vector<Grid> grids = make_grids(survey, MagnitudeKernel(120, true));
+    std::vector<Trees> trees = make_trees(grids);
+    Random random(4);
+    for (int draw = 0; draw < 10; ++draw) {
+        const Model model = {{}, {along_the_stripe(random, survey)}};
+        EXPECT_TRUE(converges(trees[0], densities_of(model, {}, StripeFrame(86)).back()))
+            << to_lua(survey, model);
+    }
+}
+
 TEST(Refinement, EndsForAbsurdModels) {
     const Survey survey = {82, 120, {{{16, 22.5, 700}, {350, 400, 800}, {-1.25, 1.25, 320}}}};
     const std::vector<Grid> grids = make_grids(survey, MagnitudeKernel(120, true));
@@ -174,10 +194,8 @@ TEST(Refinement, EndsForAbsurdModels) {
     for (const Model& model : models) {
         for (const SepDensity& density : densities_of(model, {}, StripeFrame(82))) {
             if (density.kind == SEP_NONE || density.kind == SEP_DISK) continue;
-            Refinement refinement(trees[0], density, 50'000);
-            while (!refinement.finished())
-                Refinement::advance(std::array{&refinement}, *quick_engine().threads, best_simd());
-            EXPECT_TRUE(refinement.result()) << "kind " << density.kind << " of\n" << to_lua(survey, model);
+            EXPECT_TRUE(converges(trees[0], density)) << "kind " << density.kind << " of\n"
+                                                      << to_lua(survey, model);
         }
     }
 }
