@@ -12,7 +12,7 @@ sum_pairs(int count, SS_GLOBAL const SsPoint* sources, SS_GLOBAL float* out) {
 #pragma unroll 8
         for (int i = 0; i < SS_GROUP_SIZE; ++i) {
             const SsPoint source = tile[i];
-            ss_add_point(sum, &source, target.high, target.low, 0.01F);
+            ss_add_point(sum, &source, target.high, target.low, 0.01F, true);
         }
         ss_barrier();
     }

@@ -15,7 +15,7 @@ namespace starstream::bench::SS_SIMD {
         };
         const Real high[3] = {row(0), row(1), row(2)};
         const Real low[3] = {row(3), row(4), row(5)};
-        for (int i = 0; i < count; ++i) ss_add_point(sum, sources + i, high, low, 0.01F);
+        for (int i = 0; i < count; ++i) ss_add_point(sum, sources + i, high, low, 0.01F, true);
     }
     const Real all = sum[0] + sum[1] + sum[2];
     return (all.part[0] + all.part[1])[0];

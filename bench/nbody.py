@@ -20,7 +20,7 @@ PRODUCTION_BODIES = 40_000
 # About 40 steps, which leave the dwarf as it starts.
 SHORT_GYR = 0.02
 # A quadrupole's operations, in those of a point.
-CELL_COST = 1.7
+CELL_COST = 2.1
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,5 @@
 starstream_library(starstream_nbody_gravity LINK starstream_common starstream_cl_util)
 starstream_simd_sources(starstream_nbody_gravity build.simd.cpp direct.simd.cpp walk.simd.cpp)
 starstream_kernels(starstream_nbody_gravity NAME tree SOURCE tree.cl
-                   KERNELS sort_tiles merge_runs make_tile_pieces make_top_pieces make_cells walk_groups)
+                   KERNELS sort_tiles merge_runs make_tile_pieces find_nodes make_cells walk_groups)
 starstream_kernels(starstream_nbody_gravity NAME direct_gravity SOURCE direct.cl KERNELS sum_directly)

@@ -16,7 +16,7 @@ SS_FN void ss_add_distant(float* term, const SsCell* cell, const float* centre, 
     const float d[3] = {ss_from(centre[0], point->high[0], point->low[0]),
                         ss_from(centre[1], point->high[1], point->low[1]),
                         ss_from(centre[2], point->high[2], point->low[2])};
-    const float inv = ss_inv_distance(d, eps2);
+    const float inv = ss_inv_distance(d, eps2, false);
     const float u[3] = {d[0] * inv, d[1] * inv, d[2] * inv};
     ss_add_multipole(term, cell, u, inv);
 

@@ -61,16 +61,17 @@ public:
                     {count, settings_.eps2, settings_.mass_unit, bodies.census, bodies.positions, masses_,
                      head_, unsorted_, keys_, order_});
         for (int run_bits = SS_TILE_BITS; 1 << run_bits < count; run_bits += SS_MERGE_BITS) {
-            gpu_.launch(merge_runs_, groups_for(count, SS_BLOCK_SIZE), SS_BLOCK_SIZE,
+            gpu_.launch(merge_runs_, groups_for(count, SS_MERGE_KEYS), SS_TILE_SIZE,
                         {count, run_bits, keys_, order_, spare_keys_, spare_order_});
             std::swap(keys_, spare_keys_);
             std::swap(order_, spare_order_);
         }
         gpu_.launch(make_tile_pieces_, tiles, SS_TILE_SIZE, {count, order_, unsorted_, points_, pieces_});
-        gpu_.launch(make_top_pieces_, 1, SS_TILE_SIZE,
-                    {count, keys_, points_, pieces_, head_, bodies.census});
-        gpu_.launch(make_cells_, groups_for(2 * count, SS_BLOCK_SIZE), SS_BLOCK_SIZE,
-                    {count, keys_, points_, pieces_, head_, cells_, groups_});
+        gpu_.launch(find_nodes_, 1 + 2 * tiles, SS_TILE_SIZE,
+                    {count, keys_, points_, pieces_, head_, nodes_});
+        // There is about one cell for every three bodies.
+        gpu_.launch(make_cells_, groups_for(count, 2 * SS_BLOCK_SIZE), SS_BLOCK_SIZE,
+                    {count, nodes_, points_, pieces_, head_, cells_, groups_, bodies.census});
         walk(bodies, parts, true);
     }
 
@@ -101,7 +102,7 @@ private:
     Kernel& sort_tiles_ = kernel("sort_tiles");
     Kernel& merge_runs_ = kernel("merge_runs");
     Kernel& make_tile_pieces_ = kernel("make_tile_pieces");
-    Kernel& make_top_pieces_ = kernel("make_top_pieces");
+    Kernel& find_nodes_ = kernel("find_nodes");
     Kernel& make_cells_ = kernel("make_cells");
     Kernel& walk_groups_ = kernel("walk_groups");
     Buffer masses_;
@@ -113,6 +114,7 @@ private:
     Buffer unsorted_ = array<SsPoint>(count_);
     Buffer points_ = array<SsPoint>(count_);
     Buffer pieces_ = array<SsSums>(count_ / (SS_PIECE_SIZE - 1));
+    Buffer nodes_ = array<SsNode>(2 * count_);
     Buffer cells_ = array<SsCell>(2 * count_);
     Buffer groups_ = array<SsGroup>(count_);
 };

@@ -3,10 +3,12 @@
 #define STARSTREAM_NBODY_GRAVITY_LAUNCH_SHAPES_H
 
 #include "nbody/gravity/frame.h"
+#include "nbody/gravity/radix_tree.h"
 
 #define SS_TILE_BITS 8  // a tile of bodies is one work-group's; every GPU allows 256 items
 #define SS_TILE_SIZE (1 << SS_TILE_BITS)
-#define SS_MERGE_BITS 4  // a pass of the sort merges 16 runs
+#define SS_MERGE_BITS 4   // a pass of the sort merges 16 runs
+#define SS_MERGE_KEYS 64  // that one work-group places
 #define SS_BLOCK_SIZE 128
 
 /// What one kernel of a step leaves for the later ones. The children of the node that splits after
@@ -14,8 +16,16 @@
 typedef struct SsTreeHead {
     SsFrame frame;
     ss_u32 root_child;
+    ss_u32 node_count;
     ss_u32 group_count;
 } SsTreeHead;
+
+/// A cell whose bodies are known, and its moments not yet.
+typedef struct SS_ALIGNED SsNode {
+    SsRun run;
+    ss_u32 link;
+    ss_u32 cell_and_group;  ///< twice the cell's index, plus 1 if it is a group
+} SsNode;
 
 /// Vectors are stored as all x, then all y, then all z.
 SS_FN SsVec3 ss_column_vector(SS_GLOBAL const double* columns, int count, int body) {

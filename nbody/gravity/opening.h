@@ -24,6 +24,7 @@
 typedef struct SsOpening {
     float angle2;    ///< no expansion is used beyond this (b / s)^2
     float distant2;  ///< nor the Taylor series beyond this (g / r)^2
+    float rough2;    ///< sums are rough below this (g / eps)^2
     int quadrupole;  ///< bounds m b^3 / s^5
     int monopole;    ///< bounds m b^2 / s^4
     int series;      ///< bounds m g^3 / r^5
@@ -66,6 +67,11 @@ SS_FN SsViewer ss_viewer(const SsGroup* group, SS_GLOBAL const SsCell* cell, flo
                              eps2,
                              0};
     return viewer;
+}
+
+/// Whether the group's near sums may use one float for each offset, and the cheaper square root.
+SS_FN bool ss_is_rough(const SsOpening* opening, const SsViewer* viewer) {
+    return viewer->extent2 < opening->rough2 * viewer->eps2;
 }
 
 SS_FN float ss_outside(float offset, float centre, float half_size) {

@@ -22,6 +22,7 @@ inline constexpr int lanes = 4;
 #endif
 
 using Floats [[gnu::vector_size(4 * lanes)]] = float;
+using Quad [[gnu::vector_size(16)]] = float;
 using Words [[gnu::vector_size(4 * lanes)]] = ss_u32;
 
 template <typename Vector>
@@ -88,7 +89,6 @@ SS_INLINE int compress(ss_u32* to, Words values, Words tags, ss_u32 wanted) {
 /// one vector for each word. This is several times faster than a gather instruction.
 template <typename Record>
 SS_INLINE void transpose(Floats* word, const Record* records, const ss_u32* index, int offset) {
-    using Quad [[gnu::vector_size(16)]] = float;
     const auto quad = [&](int lane) __attribute__((always_inline)) {
         return load<Quad>(reinterpret_cast<const char*>(records + index[lane]) + offset);
     };

@@ -5,16 +5,6 @@
 
 #include "nbody/gravity/records.h"
 
-// SsReal is a float on a GPU, and a float or a pack of them (nbody/gravity/pack.hpp) on a CPU.
-#if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
-typedef float SsReal;
-#define SS_LANE_FN SS_FN
-#else
-#define SS_LANE_FN             \
-    template <typename SsReal> \
-    SS_FN
-#endif
-
 /// 1 / sqrt(x) to 1e-6, for a normal x > 0. Hardware estimates differ between vendors, so an integer
 /// guess (Lomont 2003), good to 3.5%, is corrected by a Chebyshev fit of (1 - e)^(-1/2).
 SS_LANE_FN SsReal ss_inv_sqrt(SsReal x) {
@@ -23,24 +13,36 @@ SS_LANE_FN SsReal ss_inv_sqrt(SsReal x) {
     return guess * ss_fmaf(ss_fmaf(ss_fmaf(0.313969F, e, 0.376311F), e, 0.49999825F), e, 0.99999922F);
 }
 
-/// 1 / s, where s^2 = |d|^2 + eps2.
-SS_LANE_FN SsReal ss_inv_distance(const SsReal* d, float eps2) {
-    return ss_inv_sqrt(ss_fmaf(d[2], d[2], ss_fmaf(d[1], d[1], ss_fmaf(d[0], d[0], eps2))));
+/// 1 / sqrt(x) to 2e-5, in two operations fewer. The guess is scaled so that the quadratic in
+/// x guess^2 that corrects it has a leading coefficient of 1.
+SS_LANE_FN SsReal ss_rough_inv_sqrt(SsReal x) {
+    const SsReal guess = ss_bits_float(0x5f111000U - (ss_float_bits(x) >> 1));
+    const SsReal e = ss_fmaf(x * guess, guess, -1.12665254F);
+    return guess * ss_fmaf(e, e, 1.0131728F);
 }
 
-/// The offset d of a source from the target at high + low.
-SS_LANE_FN void ss_offset(SsReal* d, const SsPoint* source, const SsReal* high, const SsReal* low) {
-    d[0] = (source->high[0] - high[0]) + (source->low[0] - low[0]);
-    d[1] = (source->high[1] - high[1]) + (source->low[1] - low[1]);
-    d[2] = (source->high[2] - high[2]) + (source->low[2] - low[2]);
+/// 1 / s, where s^2 = |d|^2 + eps2.
+SS_LANE_FN SsReal ss_inv_distance(const SsReal* d, float eps2, bool rough) {
+    const SsReal s2 = ss_fmaf(d[2], d[2], ss_fmaf(d[1], d[1], ss_fmaf(d[0], d[0], eps2)));
+    return rough ? ss_rough_inv_sqrt(s2) : ss_inv_sqrt(s2);
+}
+
+/// The offset d of a source from the target at high + low. In rough sums (see ss_is_rough) both have
+/// gone through ss_from with the group's origin, and have no low part.
+SS_LANE_FN void ss_offset(SsReal* d, const SsPoint* source, const SsReal* high, const SsReal* low,
+                          bool rough) {
+    for (int a = 0; a < 3; ++a) {
+        d[a] = source->high[a] - high[a];
+        if (!rough) d[a] = d[a] + (source->low[a] - low[a]);
+    }
 }
 
 /// Adds m d / s^3.
 SS_LANE_FN void ss_add_point(SsReal* sum, const SsPoint* source, const SsReal* high, const SsReal* low,
-                             float eps2) {
+                             float eps2, bool rough) {
     SsReal d[3];
-    ss_offset(d, source, high, low);
-    const SsReal inv = ss_inv_distance(d, eps2);
+    ss_offset(d, source, high, low, rough);
+    const SsReal inv = ss_inv_distance(d, eps2, rough);
     const SsReal pull = (source->mass * inv) * (inv * inv);
     sum[0] = ss_fmaf(pull, d[0], sum[0]);
     sum[1] = ss_fmaf(pull, d[1], sum[1]);
@@ -63,11 +65,12 @@ SS_LANE_FN void ss_add_multipole(SsReal* sum, const SsCell* cell, const SsReal* 
     sum[2] = ss_fmaf(-inv4, z, ss_fmaf(pull, u[2], sum[2]));
 }
 
-SS_LANE_FN void ss_add_cell(SsReal* sum, const SsCell* cell, const SsReal* high, const SsReal* low,
-                            float eps2) {
+/// `centre` is the cell's point, or in rough sums that point from the group's origin.
+SS_LANE_FN void ss_add_cell(SsReal* sum, const SsPoint* centre, const SsCell* cell, const SsReal* high,
+                            const SsReal* low, float eps2, bool rough) {
     SsReal d[3];
-    ss_offset(d, &cell->point, high, low);
-    const SsReal inv = ss_inv_distance(d, eps2);
+    ss_offset(d, centre, high, low, rough);
+    const SsReal inv = ss_inv_distance(d, eps2, rough);
     const SsReal u[3] = {d[0] * inv, d[1] * inv, d[2] * inv};
     ss_add_multipole(sum, cell, u, inv);
 }

@@ -12,6 +12,16 @@
 // Lets a GPU move a record 16 bytes at a time.
 #define SS_ALIGNED __attribute__((aligned(16)))
 
+// SsReal is a float on a GPU, and a float or a pack of them (nbody/gravity/pack.hpp) on a CPU.
+#if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
+typedef float SsReal;
+#define SS_LANE_FN SS_FN
+#else
+#define SS_LANE_FN             \
+    template <typename SsReal> \
+    SS_FN
+#endif
+
 /// A body, or a cell's centre of mass. Its position is high + low, so that the offset between two
 /// neighbours keeps single precision however far from the origin they are.
 typedef struct SS_ALIGNED SsPoint {
@@ -51,7 +61,7 @@ SS_FN SS_GLOBAL const SsPoint* ss_source(SS_GLOBAL const SsPoint* points, SS_GLO
 }
 
 /// A point's coordinate from a nearby origin.
-SS_FN float ss_from(float origin, float high, float low) { return (high - origin) + low; }
+SS_LANE_FN SsReal ss_from(SsReal origin, SsReal high, SsReal low) { return (high - origin) + low; }
 
 SS_FN float ss_norm2(float x, float y, float z, float plus) {
     return ss_fmaf(z, z, ss_fmaf(y, y, ss_fmaf(x, x, plus)));

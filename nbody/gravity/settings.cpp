@@ -19,6 +19,8 @@ SsOpening opening_for(double theta) {
     const double theta6 = theta2 * theta2 * theta2;
     return {.angle2 = static_cast<float>(2 * theta2),
             .distant2 = static_cast<float>(0.2 * theta2),
+            // Offsets are then good to 1e-4 of the softening, well within the tree's own error.
+            .rough2 = theta < 0.6 ? 0.0F : 0x1p22F,
             .quadrupole = ss_log(static_cast<float>(0.025 * theta6)),
             .monopole = ss_log(static_cast<float>(0.005 * theta6)),
             .series = ss_log(static_cast<float>(0.0002 * theta6))};

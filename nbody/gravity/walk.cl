@@ -68,6 +68,28 @@ SS_FN ss_u32 leading_sum(SS_LOCAL const ss_u32* words, int count) {
     return sum;
 }
 
+/// A point as the near sums take it.
+SS_FN SsPoint staged(SsPoint point, const float* origin, bool rough) {
+    for (int a = 0; a < 3; ++a) {
+        point.high[a] = rough ? ss_from(origin[a], point.high[a], point.low[a]) : point.high[a];
+    }
+    return point;
+}
+
+SS_FN void sum_near(float* from_points, float* from_cells, SS_LOCAL const Lists* lists, int point_count,
+                    int cell_count, const SsPoint* target, float eps2, bool rough) {
+#pragma unroll 8
+    for (int i = 0; i < point_count; ++i) {
+        const SsPoint source = lists->near_points[i];
+        ss_add_point(from_points, &source, target->high, target->low, eps2, rough);
+    }
+#pragma unroll 4
+    for (int i = 0; i < cell_count; ++i) {
+        const SsCell source = lists->near_cells[i];
+        ss_add_cell(from_cells, &source.point, &source, target->high, target->low, eps2, rough);
+    }
+}
+
 /// Starts the stack and estimates the group's pull. Every item follows the same path.
 SS_FN int descend(SS_LOCAL ss_u32* stack, SsViewer* viewer, const SsGroup* group,
                   SS_GLOBAL const SsCell* cells, ss_u32 pair) {
@@ -101,8 +123,9 @@ walk_groups(ss_u32 start, ss_u32 stride, int summing, SsOpening opening,
         const SsGroup group = groups[number];
         const bool is_target = summing && item < (int)group.count;
         const ss_u32 rank = group.first + (item < (int)group.count ? item : 0);
-        const SsPoint target = points[rank];
         SsViewer viewer = ss_viewer(&group, cells + group.cell, eps2);
+        const bool rough = ss_is_rough(&opening, &viewer);
+        const SsPoint target = staged(points[rank], viewer.origin, rough);
         float from_points[3] = {0.0F, 0.0F, 0.0F};
         float from_cells[3] = {0.0F, 0.0F, 0.0F};
         float term[SS_TERMS];
@@ -127,13 +150,14 @@ walk_groups(ss_u32 start, ss_u32 stride, int summing, SsOpening opening,
 
             const ss_u32 index = item < batch ? lists->stack[stacked + item] : group.cell;
             const SsCell judged = cells[index];
-            if (item < point_count) {
-                const ss_u32 source = lists->points[(point_ring.taken + item) & (POINT_RING - 1)];
-                lists->near_points[item] = *ss_source(points, cells, source);
-            }
-            if (item < cell_count) {
-                lists->near_cells[item] = cells[lists->cells[(cell_ring.taken + item) & (CELL_RING - 1)]];
-            }
+            // Idle items read too, so that no branch keeps the three reads from overlapping.
+            const ss_u32 point_entry = lists->points[(point_ring.taken + item) & (POINT_RING - 1)];
+            const ss_u32 cell_entry = lists->cells[(cell_ring.taken + item) & (CELL_RING - 1)];
+            const SsPoint near_point = *ss_source(points, cells, item < point_count ? point_entry : group.first);
+            SsCell near_cell = cells[item < cell_count ? cell_entry : group.cell];
+            near_cell.point = staged(near_cell.point, viewer.origin, rough);
+            lists->near_points[item] = staged(near_point, viewer.origin, rough);
+            lists->near_cells[item] = near_cell;
             if (summing && item < distant_count) {
                 const SsCell cell = cells[lists->distant[(distant_ring.taken + item) & (CELL_RING - 1)]];
                 ss_add_distant(term, &cell, viewer.origin, eps2);
@@ -147,17 +171,10 @@ walk_groups(ss_u32 start, ss_u32 stride, int summing, SsOpening opening,
 
             ss_u32 before = leading_sum(lists->tally + (item & ~7), item & 7);
             if ((item & 7) == 7) lists->row_tally[item / 8] = before + tally;
-            if (is_target) {
-#pragma unroll 4
-                for (int i = 0; i < point_count; ++i) {
-                    const SsPoint source = lists->near_points[i];
-                    ss_add_point(from_points, &source, target.high, target.low, eps2);
-                }
-#pragma unroll 2
-                for (int i = 0; i < cell_count; ++i) {
-                    const SsCell source = lists->near_cells[i];
-                    ss_add_cell(from_cells, &source, target.high, target.low, eps2);
-                }
+            if (is_target && rough) {
+                sum_near(from_points, from_cells, lists, point_count, cell_count, &target, eps2, true);
+            } else if (is_target) {
+                sum_near(from_points, from_cells, lists, point_count, cell_count, &target, eps2, false);
             }
             ss_barrier();
 
@@ -200,11 +217,10 @@ walk_groups(ss_u32 start, ss_u32 stride, int summing, SsOpening opening,
         }
         ss_barrier();
         if (is_target) {
-            float offset[3];
             float distant[3];
             for (int k = 0; k < SS_TERMS; ++k) term[k] = space.series.terms[k];
-            for (int a = 0; a < 3; ++a) offset[a] = ss_from(viewer.origin[a], target.high[a], target.low[a]);
-            ss_evaluate_distant(distant, term, offset);
+            const SsPoint offset = staged(target, viewer.origin, !rough);
+            ss_evaluate_distant(distant, term, offset.high);
             const double unit = head->frame.acceleration;
             accelerations[order[rank]] = ss_vec3(ss_total(distant[0], from_cells[0], from_points[0], unit),
                                                  ss_total(distant[1], from_cells[1], from_points[1], unit),

@@ -12,8 +12,9 @@ constexpr int round_up(int count) { return (count + lanes - 1) / lanes * lanes; 
 /// Indices that wait to be summed. A list is emptied when full, which changes no bit.
 struct List {
     static constexpr int full = 1024;
+    static constexpr int capacity = full + SS_BATCH_SIZE * SS_LEAF_SIZE + lanes;
     int size = 0;
-    ss_u32 entry[full + SS_BATCH_SIZE * SS_LEAF_SIZE + lanes];
+    ss_u32 entry[capacity];
 };
 
 /// The 16 words of up to 64 cells, one row for each word.
@@ -48,12 +49,14 @@ struct Columns {
 
 class Walker {
 public:
-    Walker(const WalkTask& task, Interactions& work) : task_(task), tree_(*task.tree), work_(work) {}
+    Walker(const WalkTask& task, Interactions& work) : task_(task), tree_(*task.tree), work_(work) {
+        path_[0] = {0, 0, static_cast<ss_u32>(tree_.count)};
+    }
 
     void run(const SsGroup& group) {
         targets_ = static_cast<int>(group.count);
-        load_targets(group);
         descend(group);
+        load_targets(group);
         while (stacked_ > 0) {
             judge_batch();
             if (points_.size >= List::full) sum_points();
@@ -63,10 +66,18 @@ public:
         sum_points();
         sum_cells();
         sum_distant(distant_.size);
-        if (task_.accelerations != nullptr) finish(group);
+        if (summing()) finish(group);
     }
 
 private:
+    struct Ancestor {
+        ss_u32 cell;
+        ss_u32 first;
+        ss_u32 count;
+    };
+
+    [[nodiscard]] bool summing() const { return task_.accelerations != nullptr; }
+
     void load_targets(const SsGroup& group) {
         const ss_u32 last = group.first + group.count - 1;
         for (int i = 0; i < SS_GROUP_SIZE; ++i) {
@@ -80,7 +91,9 @@ private:
             transpose(high, tree_.points, points_.entry + at, 0);
             transpose(low, tree_.points, points_.entry + at, 16);
             for (int a = 0; a < 3; ++a) {
-                store(high_.axis[a] + at, high[a]);
+                const Floats offset = ss_from(viewer_.origin[a] - Floats{}, high[a], low[a]);
+                store(offsets_.axis[a] + at, offset);
+                store(high_.axis[a] + at, rough_ ? offset : high[a]);
                 store(low_.axis[a] + at, low[a]);
                 store(from_points_.axis[a] + at, Floats{});
                 store(from_cells_.axis[a] + at, Floats{});
@@ -89,26 +102,37 @@ private:
         for (auto& slices : terms_) {
             for (int at = 0; at < SS_SLICES; at += lanes) store(slices + at, Floats{});
         }
-        if (task_.accelerations == nullptr) return;
+        if (!summing()) return;
         for (ss_u32 body = group.first; body <= last; ++body) {
             __builtin_prefetch(task_.accelerations + tree_.order[body], 1);
         }
     }
 
+    /// Successive groups share most of their ancestors, so the last path is kept as far as it fits.
     void descend(const SsGroup& group) {
         const SsCell* cells = tree_.cells;
-        viewer_ = ss_viewer(&group, cells + group.cell, task_.frame.eps2);
-        float pull = ss_add_pull(0.0F, cells + group.cell, viewer_.origin, viewer_.eps2);
-        int stacked = 0;
-        for (ss_u32 pair = tree_.root_child;;) {
-            const ss_u32 own = pair + static_cast<ss_u32>(group.first >= tree_.groups[pair + 1].first);
-            stack_[stacked++] = own ^ 1U;
-            pull = ss_add_pull(pull, cells + (own ^ 1U), viewer_.origin, viewer_.eps2);
-            if (own == group.cell) break;
-            pair = ss_link_index(cells[own].link);
+        int depth = depth_;
+        while (depth > 0 && group.first - path_[depth].first >= path_[depth].count) --depth;
+        for (; depth == 0 || path_[depth].cell != group.cell; ++depth) {
+            const Ancestor& parent = path_[depth];
+            const ss_u32 pair = depth == 0 ? tree_.root_child : ss_link_index(cells[parent.cell].link);
+            const ss_u32 middle = tree_.groups[pair + 1].first;
+            path_[depth + 1] = group.first < middle
+                                   ? Ancestor{pair, parent.first, middle - parent.first}
+                                   : Ancestor{pair + 1, middle, parent.first + parent.count - middle};
         }
-        stacked_ = stacked;
-        viewer_.log_pull = ss_log(pull);
+        depth_ = depth;
+
+        SsViewer viewer = ss_viewer(&group, cells + group.cell, task_.frame.eps2);
+        float pull = ss_add_pull(0.0F, cells + group.cell, viewer.origin, viewer.eps2);
+        for (int i = 0; i < depth; ++i) {
+            stack_[i] = path_[i + 1].cell ^ 1U;
+            pull = ss_add_pull(pull, cells + stack_[i], viewer.origin, viewer.eps2);
+        }
+        stacked_ = depth;
+        viewer.log_pull = ss_log(pull);
+        viewer_ = viewer;
+        rough_ = ss_is_rough(&task_.opening, &viewer);
     }
 
     void judge_batch() {
@@ -175,37 +199,69 @@ private:
             low[a] = Real::each([&](int i) { return load<Floats>(low_.axis[a] + at + i * lanes); });
             sum[a] = Real::each([&](int i) { return load<Floats>(sums.axis[a] + at + i * lanes); });
         }
-        for (int i = 0; i < list.size; ++i) add(sum, list.entry[i], high, low);
+        for (int i = 0; i < list.size; ++i) add(sum, i, high, low);
         for (int a = 0; a < 3; ++a) {
             for (int i = 0; i < Size; ++i) store(sums.axis[a] + at + i * lanes, sum[a].part[i]);
         }
     }
 
     template <typename Add>
-    void sum_list(List& list, Columns& sums, Add add) {
-        int left = task_.accelerations == nullptr ? 0 : round_up(targets_) / lanes;
+    void sum_list(const List& list, Columns& sums, Add add) {
+        int left = round_up(targets_) / lanes;
         int at = 0;
         for (; left == 2 || left > 3; left -= 2, at += 2 * lanes) sum_block<2>(list, sums, at, add);
         if (left == 3) sum_block<3>(list, sums, at, add);
         if (left == 1) sum_block<1>(list, sums, at, add);
-        list.size = 0;
+    }
+
+    /// Moves a source to the group's origin, for rough sums. The mass rides in the fourth lane.
+    void stage(int i, const SsPoint& source, Quad origin) {
+        const auto low = load<Quad>(reinterpret_cast<const char*>(&source) + sizeof(Quad));
+        store(&staged_[i], ss_from(origin, load<Quad>(&source), Quad{low[0], low[1], low[2], 0.0F}));
+    }
+
+    [[nodiscard]] Quad origin() const {
+        return Quad{viewer_.origin[0], viewer_.origin[1], viewer_.origin[2], 0.0F};
     }
 
     void sum_points() {
-        work_.points += std::int64_t{points_.size} * targets_;
-        sum_list(points_, from_points_,
-                 [points = tree_.points, cells = tree_.cells, eps2 = viewer_.eps2](auto* sum, ss_u32 entry,
-                                                                                   auto* high, auto* low) {
-                     ss_add_point(sum, ss_source(points, cells, entry), high, low, eps2);
-                 });
+        const auto source = [points = tree_.points, cells = tree_.cells, this](int i) {
+            return ss_source(points, cells, points_.entry[i]);
+        };
+        const float eps2 = viewer_.eps2;
+        const int count = points_.size;
+        if (summing() && rough_) {
+            const Quad from = origin();
+            for (int i = 0; i < count; ++i) stage(i, *source(i), from);
+            sum_list(points_, from_points_, [eps2, this](auto* sum, int i, auto* high, auto* low) {
+                ss_add_point(sum, staged_ + i, high, low, eps2, true);
+            });
+        } else if (summing()) {
+            sum_list(points_, from_points_, [eps2, source](auto* sum, int i, auto* high, auto* low) {
+                ss_add_point(sum, source(i), high, low, eps2, false);
+            });
+        }
+        work_.points += std::int64_t{count} * targets_;
+        points_.size = 0;
     }
 
     void sum_cells() {
-        work_.cells += std::int64_t{cells_.size} * targets_;
-        sum_list(cells_, from_cells_,
-                 [cells = tree_.cells, eps2 = viewer_.eps2](auto* sum, ss_u32 entry, auto* high, auto* low) {
-                     ss_add_cell(sum, cells + entry, high, low, eps2);
-                 });
+        const auto source = [cells = tree_.cells, this](int i) { return cells + cells_.entry[i]; };
+        const float eps2 = viewer_.eps2;
+        const int count = cells_.size;
+        if (summing() && rough_) {
+            const Quad from = origin();
+            for (int i = 0; i < count; ++i) stage(i, source(i)->point, from);
+            sum_list(cells_, from_cells_, [eps2, source, this](auto* sum, int i, auto* high, auto* low) {
+                ss_add_cell(sum, staged_ + i, source(i), high, low, eps2, true);
+            });
+        } else if (summing()) {
+            sum_list(cells_, from_cells_, [eps2, source](auto* sum, int i, auto* high, auto* low) {
+                ss_add_cell(sum, &source(i)->point, source(i), high, low, eps2, false);
+            });
+        }
+        work_.cells += std::int64_t{count} * targets_;
+        cells_.size = 0;
     }
 
     /// Sums the first `count` distant cells: all of them, or a multiple of SS_SLICES.
@@ -213,7 +269,7 @@ private:
         work_.distant += count;
         store(distant_.entry + distant_.size, Words{} + tree_.empty_cell);
         const SsViewer viewer = viewer_;
-        for (int first = 0; first < count && task_.accelerations != nullptr; first += SS_SLICES) {
+        for (int first = 0; first < count && summing(); first += SS_SLICES) {
             const int padded = count - first < SS_SLICES ? round_up(count - first) : SS_SLICES;
             for (int quad = 0; quad < 4; ++quad)
                 columns_.fill(quad, tree_.cells, distant_.entry + first, padded);
@@ -234,15 +290,12 @@ private:
     void finish(const SsGroup& group) {
         float term[SS_TERMS];
         for (int k = 0; k < SS_TERMS; ++k) term[k] = ss_join_slices(terms_[k]);
-        const SsViewer viewer = viewer_;
         const double unit = task_.frame.acceleration;
         alignas(64) double total[3][SS_GROUP_SIZE];
         const int padded = round_up(targets_);
         for (int i = 0; i < padded; ++i) {
-            float offset[3];
+            const float offset[3] = {offsets_.axis[0][i], offsets_.axis[1][i], offsets_.axis[2][i]};
             float distant[3];
-            for (int a = 0; a < 3; ++a)
-                offset[a] = ss_from(viewer.origin[a], high_.axis[a][i], low_.axis[a][i]);
             ss_evaluate_distant(distant, term, offset);
             for (int a = 0; a < 3; ++a) {
                 total[a][i] = ss_total(distant[a], from_cells_.axis[a][i], from_points_.axis[a][i], unit);
@@ -253,6 +306,7 @@ private:
         }
     }
 
+    Columns offsets_;  ///< from the group's origin
     Columns high_;
     Columns low_;
     Columns from_points_;
@@ -263,12 +317,16 @@ private:
     const TreeView& tree_;
     Interactions& work_;
     SsViewer viewer_;
+    bool rough_ = false;
+    int depth_ = 0;
+    Ancestor path_[SS_MAX_DEPTH];
     int targets_ = 0;
     int stacked_ = 0;
     ss_u32 stack_[SS_STACK_SIZE + lanes];
     List points_;
     List cells_;
     List distant_;
+    SsPoint staged_[List::capacity];
 };
 
 }  // namespace

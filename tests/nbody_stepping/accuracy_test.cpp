@@ -48,11 +48,12 @@ Problem disk(std::size_t count) {
     return problem;
 }
 
-TEST(InverseSquareRoot, IsGoodToAMillionth) {
+TEST(InverseSquareRoot, MeetsItsStatedError) {
     Random random(5);
     for (int i = 0; i < 100'000; ++i) {
         const auto x = static_cast<float>(std::exp2(200 * random.close_open() - 100));
         ASSERT_NEAR(ss_inv_sqrt(x) * std::sqrt(static_cast<double>(x)), 1, 1.1e-6) << x;
+        ASSERT_NEAR(ss_rough_inv_sqrt(x) * std::sqrt(static_cast<double>(x)), 1, 2.1e-5) << x;
     }
 }
 
