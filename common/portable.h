@@ -15,7 +15,8 @@
 typedef uint ss_u32;
 typedef long ss_i64;
 typedef ulong ss_u64;
-#define SS_FN static inline
+// PoCL 3.1 loses, at a barrier, what a function that it did not inline wrote through a pointer.
+#define SS_FN __attribute__((always_inline)) static inline
 #define SS_GLOBAL __global
 #define SS_TABLE __constant
 #define SS_PICK(opencl, cuda, host) opencl
