@@ -132,13 +132,16 @@ def more_stars(bench: Bench, once: Run) -> Iterator[Figure]:
 
 def direct_integral(bench: Bench) -> Iterator[Figure]:
     """The whole grid, unless a thousandth of it shows that this would take too long."""
-    coarser = "for _, a in ipairs(area) do a.mu_steps = ceil(a.mu_steps / 50) a.nu_steps = ceil(a.nu_steps / 20) end"
+    coarser = """
+        for _, a in ipairs(area) do
+           a.mu_steps, a.nu_steps = ceil(a.mu_steps / 50), ceil(a.nu_steps / 20)
+        end"""
     stripe = bench.write("coarse.lua", f"{bench.stripe.read_text()}\n{coarser}\n")
     one_star = bench.write("one-star", "140 84 10\n")
     part = bench.run("--integral", "direct", "-a", stripe, "-s", one_star, repeats=2).evaluation_seconds
     yield "direct integral, a thousandth of the grid", part, "s"
     # So small a grid leaves most of a large GPU idle.
-    if part * (1000 if bench.backend == "cpu" else 300) <= LONGEST_DIRECT_SECONDS:
+    if part * (1000 if bench.backend == "cpu" else 100) <= LONGEST_DIRECT_SECONDS:
         whole = checked(bench.run("--integral", "direct", repeats=2))
         yield "direct integral", whole.evaluation_seconds, "s"
         yield "direct integral, whole process", whole.seconds, "s"
@@ -162,14 +165,24 @@ def measure(bin_dir: Path | str, data_dir: Path | str, backends: Sequence[str]) 
     tags: list[str] = []
     for backend in backends:
         with tempfile.TemporaryDirectory() as scratch:
-            bench = Bench(program, data / "production-stripe.lua", data / "sdss/stars-23.txt", backend, Path(scratch))
+            bench = Bench(
+                program, data / "production-stripe.lua", data / "sdss/stars-23.txt", backend, Path(scratch)
+            )
             once = checked(bench.run(repeats=REPEATS))
             tags = tags or once.last_tags
             if once.last_tags != tags:
                 raise RuntimeError(f"the tags of {backend} differ from those of {backends[0]}")
             where = {"backend": backend, "device": once.find(r"Running on (.*)")}
             for figure, value, unit in figures(bench, once):
-                rows.append({"job": "separation", "figure": figure, **where, "value": float(f"{value:.3g}"), "unit": unit})
+                rows.append(
+                    {
+                        "job": "separation",
+                        "figure": figure,
+                        **where,
+                        "value": float(f"{value:.3g}"),
+                        "unit": unit,
+                    }
+                )
     return rows
 
 

@@ -89,6 +89,12 @@ std::string quote(std::string_view text) {
     return shown + (text.size() > longest ? "...'" : "'");
 }
 
+bool is_comment(std::string_view text) {
+    constexpr std::array cell_errors = {"#N/A", "#VALUE!", "#DIV/0!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
+    return text.starts_with('#') &&
+           std::ranges::none_of(cell_errors, [text](const char* error) { return text.starts_with(error); });
+}
+
 LineReader::LineReader(std::string_view text, std::string name)
     : rest_(without_byte_order_mark(text)), name_(std::move(name)) {}
 
@@ -99,13 +105,13 @@ std::optional<std::string_view> LineReader::next() {
         rest_ = {end, rest_.end()};
         rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest_.size()));
         ++line_number_;
-        if (!line.empty() && !line.starts_with('#')) return line;
+        if (!line.empty() && !is_comment(line)) return line;
     }
     return std::nullopt;
 }
 
 void LineReader::fail(std::string_view cause) const {
-    throw InputError(fmt::format("{}, line {}: {}", name_, line_number_, cause));
+    throw InputError(fmt::format("{}, line {}: {}", name_, std::max<std::size_t>(line_number_, 1), cause));
 }
 
 }  // namespace starstream

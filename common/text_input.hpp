@@ -25,6 +25,9 @@ std::string_view next_word(std::string_view& text, std::string_view separators =
 /// or angle bracket, so that it cannot pose as a result tag.
 [[nodiscard]] std::string quote(std::string_view text);
 
+/// Whether `text` starts with `#`, other than as a spreadsheet's error value: that row is damaged data.
+[[nodiscard]] bool is_comment(std::string_view text);
+
 /// The lines of a text that hold something: trimmed, and neither blank nor a `#` comment. A line
 /// ends in LF, CR LF or CR, and a UTF-8 byte order mark is skipped.
 class LineReader {

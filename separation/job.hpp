@@ -25,8 +25,7 @@ public:
     void check_device(const cl_util::Engine& engine) const override;
     void use_engine(const cl_util::Engine& engine) override { stripe_.use_engine(engine); }
     void advance(double seconds) override;
-    /// advance() leaves no more queued than one set's stars, for which there is no need to wait.
-    void wait() override {}
+    void wait() override { stripe_.wait(); }
     [[nodiscard]] bool finished() const override { return results_.size() == models_.size(); }
     [[nodiscard]] double progress() const override;
     void save(checkpoint::Writer& writer) override;

@@ -15,9 +15,14 @@ namespace {
 
 constexpr std::size_t max_file_bytes = 100 * limits::stars;
 
-bool is_heading(std::string_view row) {
+/// Any other heading is refused: its columns may be other quantities.
+bool is_heading(std::string_view row, const LineReader& reader) {
+    if (std::string_view rest = row; parse_number(next_word(rest, cell_separators))) return false;
+    std::string_view rest = row;
     for (const char* const name : {"l", "b", "r", ""}) {
-        if (lower_case(next_word(row, cell_separators)) != name) return false;
+        if (lower_case(next_word(rest, cell_separators)) != name) {
+            reader.fail(quote(row) + " is neither a count, a star nor the heading 'l b r'");
+        }
     }
     return true;
 }
@@ -49,7 +54,7 @@ std::vector<Star> parse_stars(std::string_view text, const std::string& name) {
                                      stars.size(), reader.line_number()));
             break;
         }
-        if (stars.empty() && is_heading(*row)) continue;
+        if (stars.empty() && is_heading(*row, reader)) continue;
         numbers.clear();
         append_numbers(*row, reader, numbers);
         if (numbers.size() == 1 && stars.empty() && !count) {

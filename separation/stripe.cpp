@@ -154,6 +154,10 @@ void Stripe::use_engine(const cl_util::Engine& engine) {
     state_->engine = engine;
 }
 
+void Stripe::wait() {
+    if (state_->sums) state_->sums->wait();
+}
+
 Result Stripe::evaluate(const Model& model) {
     begin(model);
     while (true) {

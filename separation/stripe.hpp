@@ -50,6 +50,8 @@ public:
     /// then advance() until it returns the result. Each advance() works for about `seconds`.
     void begin(const Model& model);
     [[nodiscard]] std::optional<Result> advance(double seconds);
+    /// Returns once the device is idle.
+    void wait();
     /// The share of the begun model's integrals that is done.
     [[nodiscard]] double progress() const;
 

@@ -1,11 +1,13 @@
 #include "separation/input/rows.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace starstream::separation {
 
 std::size_t append_numbers(std::string_view row, const LineReader& reader, std::vector<double>& numbers) {
-    row = row.substr(0, row.find('#'));
+    const std::size_t mark = std::min(row.find('#'), row.size());
+    if (is_comment(row.substr(mark))) row = row.substr(0, mark);
     for (std::size_t count = 0;; ++count) {
         const std::string_view word = next_word(row, cell_separators);
         if (word.empty()) return count;
@@ -18,7 +20,7 @@ std::size_t append_numbers(std::string_view row, const LineReader& reader, std::
 std::optional<std::string_view> next_row(LineReader& reader) {
     while (const std::optional<std::string_view> line = reader.next()) {
         const std::size_t start = line->find_first_not_of(cell_separators);
-        if (start != std::string_view::npos && (*line)[start] != '#') return line->substr(start);
+        if (start != std::string_view::npos && !is_comment(line->substr(start))) return line->substr(start);
     }
     return std::nullopt;
 }

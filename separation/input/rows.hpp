@@ -13,7 +13,7 @@ namespace starstream::separation {
 /// A spreadsheet pads short rows with separators and may put quotes around any cell.
 inline constexpr std::string_view cell_separators = " \t,;\"";
 
-/// Appends the numbers of `row`, up to any `#`, and returns how many there were. A word that is no
+/// Appends the numbers of `row`, up to any comment, and returns how many there were. A word that is no
 /// finite number fails through `reader`.
 std::size_t append_numbers(std::string_view row, const LineReader& reader, std::vector<double>& numbers);
 

@@ -29,6 +29,8 @@ public:
         return sums;
     }
 
+    void wait() override {}
+
     std::vector<double> table() override { return table_; }
 
     std::vector<double> tile_sums(const Grid& grid, const SepDensity& density, std::uint64_t first,

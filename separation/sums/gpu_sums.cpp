@@ -56,6 +56,8 @@ public:
         return read(*sums_, groups);
     }
 
+    void wait() override { gpu_->finish(); }
+
     std::vector<double> table() override { return read(*table_, rows_ * catalogue_.stars.size()); }
 
     std::vector<double> tile_sums(const Grid& grid, const SepDensity& density, std::uint64_t first,

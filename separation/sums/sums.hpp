@@ -31,6 +31,9 @@ public:
     /// Convolves densities with each star's kernel. A GPU is still at work on return.
     virtual void fill_rows(std::span<const Row> rows) = 0;
 
+    /// Returns once the device is idle.
+    virtual void wait() = 0;
+
     /// For each block of stars, its sum of log10 likelihoods for each component alone and then for all.
     [[nodiscard]] virtual std::vector<double> block_likelihoods(const SepMixture& mixture) = 0;
 

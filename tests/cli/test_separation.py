@@ -38,9 +38,14 @@ def test_the_example_is_the_mock_that_its_file_describes(run, tmp_path):
 def test_a_bundle_gives_each_sets_own_result_from_a_file_or_the_command_line(run, tmp_path):
     alone = likelihoods(run(PROGRAM, *INPUTS, *OTHER)) + likelihoods(run(PROGRAM, *INPUTS))
     assert float(alone[0]) < float(alone[1])
-    assert likelihoods(run(PROGRAM, *INPUTS, "-np", 28, "-p", *OTHER, *TRUTH, "--device", 0, "--backend", "cpu")) == alone
+    assert (
+        likelihoods(run(PROGRAM, *INPUTS, "-np", 28, "-p", *OTHER, *TRUTH, "--device", 0, "--backend", "cpu"))
+        == alone
+    )
 
-    (tmp_path / "sets.csv").write_text("".join(",".join(map(str, row)) + "\r\n" for row in (OTHER, TRUTH) * 5))
+    (tmp_path / "sets.csv").write_text(
+        "".join(",".join(map(str, row)) + "\r\n" for row in (OTHER, TRUTH) * 5)
+    )
     done = run(PROGRAM, *INPUTS, "-a", "mock_stripe_search.txt", "--bundle", "sets.csv", "-t")
     assert likelihoods(done) == alone * 5
     assert (tmp_path / "results.txt").read_text() == alone[1]
@@ -48,7 +53,11 @@ def test_a_bundle_gives_each_sets_own_result_from_a_file_or_the_command_line(run
 
 def test_results_and_members_are_the_same_bytes_on_every_back_end(run, tmp_path):
     outputs = set()
-    for flags in ("--backend cpu --nthreads 1 --simd scalar", "--backend cpu --nthreads 3", "--backend opencl"):
+    for flags in (
+        "--backend cpu --nthreads 1 --simd scalar",
+        "--backend cpu --nthreads 3",
+        "--backend opencl",
+    ):
         done = run(PROGRAM, *INPUTS, *flags.split(), "--result", "result", "-o", "members", "-e", 5)
         outputs.add((done.stdout, (tmp_path / "result").read_text(), (tmp_path / "members").read_text()))
     ((summary, _, members),) = outputs

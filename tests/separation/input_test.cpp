@@ -78,7 +78,8 @@ TEST(StarFile, NamesTheLineAndCauseOfAFault) {
         {"1 2 3\n7\n", "line 2: a star is three numbers"},
         {"10,5;-60,1;5,0\n", "line 1: a star is three numbers"},
         {"1 2 nan\n", "line 1: 'nan' is not a finite number"},
-        {"ra dec g\n", "line 1: 'ra' is not a finite number"},
+        {"ra dec g\n", "line 1: 'ra dec g' is neither a count, a star nor the heading"},
+        {"1,2,3\n#VALUE!,2,3\n", "line 2: '#VALUE!' is not a finite number"},
         {"1 2 -3\n", "line 1: the distance is -3"},
     };
     for (const auto& entry : cases) {

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "cl_util/open_engine.hpp"
 #include "common/error.hpp"
 #include "separation/job.hpp"
 #include "separation/self_test.hpp"
@@ -61,6 +62,34 @@ TEST(SameBits, WhateverTheLaunchesLength) {
             EXPECT_TRUE(all_bits(options, engine) == expected) << engine.description << ", " << seconds;
         }
     }
+}
+
+std::int64_t launches(const Engine& engine, const std::string& kernel) {
+    for (const cl_util::KernelTime& entry : engine.gpu->take_profile()) {
+        if (entry.name == kernel) return entry.launches;
+    }
+    return 0;
+}
+
+TEST(Launches, FollowTheTimeLimitAndTheChangedDensities) {
+    Engine engine =
+        cl_util::open_engine({.backend = cl_util::Backend::opencl, .profiling = true, .launch_seconds = 0});
+    Stripe stripe = small_stripe({}, engine);
+    Model model = one_stream_model();
+    (void)stripe.evaluate(model);
+    EXPECT_EQ(launches(engine, "fill_row"), 4);
+    model.background.f = 0.9;
+    model.streams[0].epsilon = 2;
+    (void)stripe.evaluate(model);
+    EXPECT_EQ(launches(engine, "fill_row"), 0);
+    model.streams[0].r = 30;
+    (void)stripe.evaluate(model);
+    EXPECT_EQ(launches(engine, "fill_row"), 1);
+
+    // Each of three densities has two tiles in each of two areas.
+    engine.launch_seconds = 1e-9;
+    (void)small_stripe({.integral = Integral::direct}, engine).evaluate(model);
+    EXPECT_EQ(launches(engine, "sum_tiles"), 12);
 }
 
 TEST(SameBits, InABundleAndAlone) {
