@@ -24,8 +24,8 @@ constexpr int nu_steps = 1024;
 constexpr int envelope_splits = 8000;
 
 /// A component may miss this often, and so many times more for each star that it gives.
-constexpr double free_trials = 2e6;
-constexpr double trials_per_star = 2000;
+constexpr std::int64_t free_trials = 2'000'000;
+constexpr std::int64_t trials_per_star = 2000;
 
 /// An index drawn by weight, given the weights' running sums and the sum before them.
 std::size_t pick(std::span<const double> sums, double before, Random& random) {
@@ -222,7 +222,7 @@ private:
     std::string name_;
     std::vector<Cell> cells_;
     std::vector<double> masses_;  ///< running sums over cells_
-    double trials_left_ = free_trials;
+    std::int64_t trials_left_ = free_trials;
 };
 
 void check_request(const Survey& survey, const Model& model, const Options& options, std::size_t count) {
