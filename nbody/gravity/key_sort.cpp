@@ -111,14 +111,24 @@ void KeySort::distribute(int chunk, const MakeKeys& make_keys) {
     const std::uint64_t* splitters = splitters_.data();
     const int buckets = buckets_;
     std::array<int, most_buckets + 1> next{};
-    for (int i = 0; i < count; ++i) {
-        const std::uint64_t key = keys[i];
-        int bucket = 0;
-        for (int step = buckets / 2; step > 0; step /= 2) {
-            bucket += step & -static_cast<int>(splitters[bucket + step] <= key);
+    // Several binary searches go side by side, since each waits on its own loads.
+    constexpr int width = 8;
+    for (int first = 0; first < count; first += width) {
+        const int size = std::min(width, count - first);
+        std::array<std::uint64_t, width> key{};
+        std::copy_n(keys + first, size, key.begin());
+        std::array<std::size_t, width> bucket{};
+        for (std::size_t step = buckets / 2; step > 0; step /= 2) {
+#pragma GCC unroll 8
+            for (int i = 0; i < width; ++i) {
+                const std::size_t above = bucket[i] + step;
+                bucket[i] = splitters[above] <= key[i] ? above : bucket[i];
+            }
         }
-        bucket_of[i] = static_cast<std::uint8_t>(bucket);
-        ++next[bucket + 1];
+        for (int i = 0; i < size; ++i) {
+            bucket_of[first + i] = static_cast<std::uint8_t>(bucket[i]);
+            ++next[bucket[i] + 1];
+        }
     }
     for (int bucket = 0; bucket < buckets; ++bucket) next[bucket + 1] += next[bucket];
     std::copy_n(next.begin(), buckets + 1, starts_.begin() + std::ptrdiff_t{chunk} * (buckets + 1));

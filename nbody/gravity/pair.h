@@ -27,8 +27,15 @@ SS_LANE_FN SsReal ss_inv_distance(const SsReal* d, float eps2, bool rough) {
     return rough ? ss_rough_inv_sqrt(s2) : ss_inv_sqrt(s2);
 }
 
-/// The offset d of a source from the target at high + low. In rough sums (see ss_is_rough) both have
-/// gone through ss_from with the group's origin, and have no low part.
+/// A point as the near sums take it: in rough ones (see ss_is_rough), from the group's origin.
+SS_FN SsPoint ss_near_form(SsPoint point, const float* origin, bool rough) {
+    for (int a = 0; a < 3; ++a) {
+        point.high[a] = rough ? ss_from(origin[a], point.high[a], point.low[a]) : point.high[a];
+    }
+    return point;
+}
+
+/// The offset d of a source from the target at high + low, both in their ss_near_form.
 SS_LANE_FN void ss_offset(SsReal* d, const SsPoint* source, const SsReal* high, const SsReal* low,
                           bool rough) {
     for (int a = 0; a < 3; ++a) {

@@ -68,14 +68,6 @@ SS_FN ss_u32 leading_sum(SS_LOCAL const ss_u32* words, int count) {
     return sum;
 }
 
-/// A point as the near sums take it.
-SS_FN SsPoint staged(SsPoint point, const float* origin, bool rough) {
-    for (int a = 0; a < 3; ++a) {
-        point.high[a] = rough ? ss_from(origin[a], point.high[a], point.low[a]) : point.high[a];
-    }
-    return point;
-}
-
 SS_FN void sum_near(float* from_points, float* from_cells, SS_LOCAL const Lists* lists, int point_count,
                     int cell_count, const SsPoint* target, float eps2, bool rough) {
 #pragma unroll 8
@@ -125,7 +117,7 @@ walk_groups(ss_u32 start, ss_u32 stride, int summing, SsOpening opening,
         const ss_u32 rank = group.first + (item < (int)group.count ? item : 0);
         SsViewer viewer = ss_viewer(&group, cells + group.cell, eps2);
         const bool rough = ss_is_rough(&opening, &viewer);
-        const SsPoint target = staged(points[rank], viewer.origin, rough);
+        const SsPoint target = ss_near_form(points[rank], viewer.origin, rough);
         float from_points[3] = {0.0F, 0.0F, 0.0F};
         float from_cells[3] = {0.0F, 0.0F, 0.0F};
         float term[SS_TERMS];
@@ -155,9 +147,9 @@ walk_groups(ss_u32 start, ss_u32 stride, int summing, SsOpening opening,
             const ss_u32 cell_entry = lists->cells[(cell_ring.taken + item) & (CELL_RING - 1)];
             const SsPoint near_point = *ss_source(points, cells, item < point_count ? point_entry : group.first);
             SsCell near_cell = cells[item < cell_count ? cell_entry : group.cell];
-            near_cell.point = staged(near_cell.point, viewer.origin, rough);
-            lists->near_points[item] = staged(near_point, viewer.origin, rough);
-            lists->near_cells[item] = near_cell;
+            near_cell.point = ss_near_form(near_cell.point, viewer.origin, rough);
+            if (item < point_count) lists->near_points[item] = ss_near_form(near_point, viewer.origin, rough);
+            if (item < cell_count) lists->near_cells[item] = near_cell;
             if (summing && item < distant_count) {
                 const SsCell cell = cells[lists->distant[(distant_ring.taken + item) & (CELL_RING - 1)]];
                 ss_add_distant(term, &cell, viewer.origin, eps2);
@@ -219,7 +211,7 @@ walk_groups(ss_u32 start, ss_u32 stride, int summing, SsOpening opening,
         if (is_target) {
             float distant[3];
             for (int k = 0; k < SS_TERMS; ++k) term[k] = space.series.terms[k];
-            const SsPoint offset = staged(target, viewer.origin, !rough);
+            const SsPoint offset = ss_near_form(target, viewer.origin, !rough);
             ss_evaluate_distant(distant, term, offset.high);
             const double unit = head->frame.acceleration;
             accelerations[order[rank]] = ss_vec3(ss_total(distant[0], from_cells[0], from_points[0], unit),

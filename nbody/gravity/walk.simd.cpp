@@ -42,6 +42,9 @@ struct CellColumns {
 };
 static_assert(sizeof(SsCell) == 64 && SS_BATCH_SIZE == 64 && SS_SLICES == 64);
 
+/// Inlined, it would be vectorised across the terms, with one load for each lane.
+[[gnu::noinline]] float join(float* slices) { return ss_join_slices(slices); }
+
 /// One vector for each target of a group.
 struct Columns {
     alignas(64) float axis[3][SS_GROUP_SIZE];
@@ -174,6 +177,8 @@ private:
         for (int i = 0; i < opened_count; ++i) {
             top[2 * i] = opened[i];
             top[2 * i + 1] = opened[i] + 1;
+            __builtin_prefetch(tree_.cells + opened[i]);
+            __builtin_prefetch(tree_.cells + opened[i] + 1);
         }
         stacked_ += 2 * opened_count;
 
@@ -289,7 +294,7 @@ private:
 
     void finish(const SsGroup& group) {
         float term[SS_TERMS];
-        for (int k = 0; k < SS_TERMS; ++k) term[k] = ss_join_slices(terms_[k]);
+        for (int k = 0; k < SS_TERMS; ++k) term[k] = join(terms_[k]);
         const double unit = task_.frame.acceleration;
         alignas(64) double total[3][SS_GROUP_SIZE];
         const int padded = round_up(targets_);
