@@ -31,13 +31,15 @@ SS_FN void list_node(int count, SS_GLOBAL const ss_u64* keys, int index, SS_GLOB
     SsNode node;
     node.run = ss_child(keys, count, split, side);
     if (!ss_parent_exceeds(keys, count, split, side, node.run, SS_LEAF_SIZE)) return;
-    if (side == 0 && node.run.first == 0 && ss_parent_exceeds(keys, count, split, side, node.run, count - 1)) {
+    if (side == 0 && node.run.first == 0 &&
+        ss_parent_exceeds(keys, count, split, side, node.run, count - 1)) {
         head->root_child = index;
     }
     const int size = node.run.last - node.run.first + 1;
-    node.link = size <= SS_LEAF_SIZE ? ss_link(node.run.first, size) : ss_link(2 * ss_split(keys, count, node.run), 0);
-    node.cell_and_group =
-        2 * index + (size <= SS_GROUP_SIZE && ss_parent_exceeds(keys, count, split, side, node.run, SS_GROUP_SIZE));
+    node.link = size <= SS_LEAF_SIZE ? ss_link(node.run.first, size)
+                                     : ss_link(2 * ss_split(keys, count, node.run), 0);
+    node.cell_and_group = 2 * index + (size <= SS_GROUP_SIZE &&
+                                       ss_parent_exceeds(keys, count, split, side, node.run, SS_GROUP_SIZE));
     nodes[ss_atomic_add(&head->node_count, 1U)] = node;
 }
 

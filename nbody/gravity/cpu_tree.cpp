@@ -9,6 +9,9 @@ namespace {
 constexpr int task_levels = 5;
 constexpr int task_bodies = 1 << (SS_PIECE_BITS * task_levels);
 
+static_assert(sizeof(SsSums) <= (SS_PIECE_SIZE - 1) * sizeof(SsPoint),
+              "the pieces must fit the scratch space");
+
 }  // namespace
 
 CpuTree::CpuTree(const cl_util::Engine& engine, const GravitySettings& settings, std::span<const Body> bodies)
@@ -17,15 +20,14 @@ CpuTree::CpuTree(const cl_util::Engine& engine, const GravitySettings& settings,
       settings_(settings),
       masses_(tree_masses(settings, bodies)),
       sort_(*threads_, static_cast<int>(bodies.size())),
-      unsorted_(bodies.size()),
       points_(bodies.size()),
-      pieces_(bodies.size() / (SS_PIECE_SIZE - 1)),
+      scratch_(bodies.size() * sizeof(SsPoint)),
       splits_((bodies.size() + 63) / 64) {
     view_.count = static_cast<int>(bodies.size());
     view_.keys = sort_.keys().data();
     view_.order = sort_.order().data();
     view_.points = points_.data();
-    view_.pieces = pieces_.data();
+    view_.pieces = reinterpret_cast<SsSums*>(scratch_.data());
     view_.splits = splits_.data();
 }
 
@@ -38,12 +40,13 @@ void CpuTree::build(Positions positions, SsCensus census) {
 
 void CpuTree::sort_points(Positions positions) {
     const auto convert = SS_SIMD_SELECT(simd_, make_points);
+    auto* unsorted = reinterpret_cast<SsPoint*>(scratch_.data());
     sort_.sort(
         [&](int begin, int end, std::uint64_t* keys) {
-            convert(positions, masses_.data(), begin, end, frame_, &unsorted_[begin], keys);
+            convert(positions, masses_.data(), begin, end, frame_, unsorted + begin, keys);
         },
         [&](int begin, int end) {
-            for (int rank = begin; rank < end; ++rank) points_[rank] = unsorted_[view_.order[rank]];
+            for (int rank = begin; rank < end; ++rank) points_[rank] = unsorted[view_.order[rank]];
         });
 }
 
@@ -70,8 +73,8 @@ void CpuTree::link_cells() {
     }
     if (cells_.size() <= pairs) {
         // Nothing in them is needed, and a copy would raise the peak of memory.
-        cells_ = {};
-        groups_ = {};
+        cells_ = std::vector<CellPair>();
+        groups_ = std::vector<SsGroup>();
         cells_.resize(pairs + pairs / 16 + 1);
         groups_.resize(2 * cells_.size());
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <vector>
 
@@ -37,9 +38,8 @@ private:
     GravitySettings settings_;
     std::vector<float> masses_;
     KeySort sort_;
-    std::vector<SsPoint> unsorted_;
     std::vector<SsPoint> points_;
-    std::vector<SsSums> pieces_;
+    std::vector<std::byte> scratch_;  ///< the unsorted points during the sort, and then the pieces
     std::vector<Splits> splits_;
     std::vector<CellPair> cells_;
     std::vector<SsGroup> groups_;

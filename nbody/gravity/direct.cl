@@ -12,7 +12,8 @@ sum_directly(int count, int begin, int end, double eps2, SS_GLOBAL const double*
     SsVec3 sum = ss_vec3(0.0, 0.0, 0.0);
     if (begin > 0) sum = accelerations[body];
     for (int source = begin; source < end; ++source) {
-        sum = ss_add_direct(sum, ss_subtract(ss_column_vector(positions, count, source), target), masses[source], eps2);
+        sum = ss_add_direct(sum, ss_subtract(ss_column_vector(positions, count, source), target),
+                            masses[source], eps2);
     }
     accelerations[body] = sum;
 }

@@ -59,7 +59,9 @@ SS_FN ss_u32 tally_of(ss_u32 verdict, ss_u32 entry) {
                                    : 0U;
 }
 
-SS_FN int counted(ss_u32 tally, int shift) { return (int)(tally >> shift & (shift == POINT_SHIFT ? 1023U : 127U)); }
+SS_FN int counted(ss_u32 tally, int shift) {
+    return (int)(tally >> shift & (shift == POINT_SHIFT ? 1023U : 127U));
+}
 
 /// The sum of the first `count` of eight words.
 SS_FN ss_u32 leading_sum(SS_LOCAL const ss_u32* words, int count) {
@@ -145,7 +147,8 @@ walk_groups(ss_u32 start, ss_u32 stride, int summing, SsOpening opening,
             // Idle items read too, so that no branch keeps the three reads from overlapping.
             const ss_u32 point_entry = lists->points[(point_ring.taken + item) & (POINT_RING - 1)];
             const ss_u32 cell_entry = lists->cells[(cell_ring.taken + item) & (CELL_RING - 1)];
-            const SsPoint near_point = *ss_source(points, cells, item < point_count ? point_entry : group.first);
+            const SsPoint near_point =
+                *ss_source(points, cells, item < point_count ? point_entry : group.first);
             SsCell near_cell = cells[item < cell_count ? cell_entry : group.cell];
             near_cell.point = ss_near_form(near_cell.point, viewer.origin, rough);
             if (item < point_count) lists->near_points[item] = ss_near_form(near_point, viewer.origin, rough);
@@ -177,7 +180,8 @@ walk_groups(ss_u32 start, ss_u32 stride, int summing, SsOpening opening,
                 lists->stack[stacked + 2 * counted(before, OPEN_SHIFT) + 1] = entry + 1;
             }
             if (verdict == SS_DISTANT) {
-                lists->distant[(distant_ring.added + counted(before, DISTANT_SHIFT)) & (CELL_RING - 1)] = index;
+                lists->distant[(distant_ring.added + counted(before, DISTANT_SHIFT)) & (CELL_RING - 1)] =
+                    index;
             }
             if (verdict == SS_CELL) {
                 lists->cells[(cell_ring.added + counted(before, CELL_SHIFT)) & (CELL_RING - 1)] = index;

@@ -28,7 +28,8 @@ move_bodies(int count, SsMove move, SsField field, double softening, SS_GLOBAL c
             const SsVec3 gravity = accelerations[body];
             const SsVec3 a = ss_add(gravity, ss_field_acceleration(&field, &move.field, table, x));
             const double dt = move.timestep;
-            v = ss_vec3(ss_kick(v.x, a.x, move.shift.x, dt, move.kicks), ss_kick(v.y, a.y, move.shift.y, dt, move.kicks),
+            v = ss_vec3(ss_kick(v.x, a.x, move.shift.x, dt, move.kicks),
+                        ss_kick(v.y, a.y, move.shift.y, dt, move.kicks),
                         ss_kick(v.z, a.z, move.shift.z, dt, move.kicks));
             store_column_vector(velocities, count, body, v);
             if (move.drift) {
