@@ -79,6 +79,18 @@ public:
                 {"kernels", kernels}};
     }
 
+    /// The mean launch of the kernel whose launches last longest.
+    [[nodiscard]] double longest_launch(const Engine& engine) const {
+        const auto stepper = warm(engine, workunit_.field);
+        std::ignore = stepper->take_profile();
+        stepper->advance(2);
+        double longest = 0;
+        for (const cl_util::KernelTime& time : stepper->take_profile()) {
+            longest = std::max(longest, time.seconds / static_cast<double>(time.launches));
+        }
+        return longest;
+    }
+
     [[nodiscard]] json interactions(const Engine& cpu) const {
         const nbody::Interactions work = warm(cpu, workunit_.field)->probe_walk().work;
         return {{"judged", work.judged},
@@ -172,7 +184,9 @@ json measure(const json& job) {
     result["interactions"] = snapshot.interactions(cpu);
     result["force_error"] = snapshot.force_error(engine);
     request.profiling = true;
-    result["phases"] = snapshot.phases(engine.gpu ? cl_util::open_engine(request) : engine, steps);
+    const Engine profiled = engine.gpu ? cl_util::open_engine(request) : engine;
+    result["phases"] = snapshot.phases(profiled, steps);
+    if (engine.gpu) result["launch_seconds"] = snapshot.longest_launch(profiled);
     return result;
 }
 

@@ -69,7 +69,9 @@ def run_process(command: list[str]) -> Process:
         for path in sorted(Path(folder).glob("out.*")):
             digest.update(re.sub(rb"(?m)^#.*\n", b"", path.read_bytes()))
     timing = re.search(r"<run_time>\s*(\S+)", output)
-    return Process(seconds, float(timing[1]) if timing else 0.0, usage.ru_maxrss / 1024, digest.hexdigest()[:12])
+    return Process(
+        seconds, float(timing[1]) if timing else 0.0, usage.ru_maxrss / 1024, digest.hexdigest()[:12]
+    )
 
 
 @dataclass(frozen=True)
@@ -116,12 +118,15 @@ class Bench:
         return int(self.probe(Setting(), gyr, 100, 0.0, 1)["run_steps"])
 
     def whole_run(self, setting: Setting) -> Row:
-        command = self.command([*setting.flags(), "-o", "out.txt", "-z", "out.hist"], PRODUCTION_GYR, PRODUCTION_BODIES)
+        command = self.command(
+            [*setting.flags(), "-o", "out.txt", "-z", "out.hist"], PRODUCTION_GYR, PRODUCTION_BODIES
+        )
         runs = [run_process(command) for _ in range(1 if setting.backend == "cpu" else self.repeats)]
         return {
             "setting": setting.label(),
             "process_seconds": statistics.median(run.seconds for run in runs),
-            "step_seconds": statistics.median(run.evolution_seconds for run in runs) / self.run_steps(PRODUCTION_GYR),
+            "step_seconds": statistics.median(run.evolution_seconds for run in runs)
+            / self.run_steps(PRODUCTION_GYR),
             "peak_megabytes": max(run.peak_megabytes for run in runs),
             "digests": sorted({run.digest for run in runs}),
         }
@@ -140,7 +145,15 @@ class Bench:
         for level in levels:
             ours = replace(setting, simd=level)
             commands[ours.label()] = self.command([*ours.flags(), *output], SHORT_GYR, PRODUCTION_BODIES)
-        rounds = [{name: run_process(command) for name, command in commands.items()} for _ in range(self.repeats)]
+        rounds = [
+            {name: run_process(command) for name, command in commands.items()} for _ in range(self.repeats)
+        ]
         steps = self.run_steps(SHORT_GYR)
-        step = {name: statistics.median(each[name].evolution_seconds for each in rounds) / steps for name in commands}
-        return [{"program": name, "step_seconds": step[name], "speed_up": step["original"] / step[name]} for name in step]
+        step = {
+            name: statistics.median(each[name].evolution_seconds for each in rounds) / steps
+            for name in commands
+        }
+        return [
+            {"program": name, "step_seconds": step[name], "speed_up": step["original"] / step[name]}
+            for name in step
+        ]

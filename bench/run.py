@@ -35,6 +35,7 @@ STEP_COLUMNS: Columns = {
     "share": lambda row: f"{row['share_of_ceiling']:.0%}",
     "error 50%": lambda row: f"{row['force_error']['median']:.1e}",
     "error 99%": lambda row: f"{row['force_error']['percentile_99']:.1e}",
+    "launch ms": lambda row: milliseconds(row["launch_seconds"]) if "launch_seconds" in row else "",
     "host cores": lambda row: f"{row['host_cores']:.2f}",
 }
 
@@ -56,18 +57,30 @@ def print_table(title: str, rows: list[Row]) -> None:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     print(f"\n{title}")
     for line in lines:
-        print("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip(), flush=True)
+        print(
+            "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip(),
+            flush=True,
+        )
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
     add = parser.add_argument
     add("--build", type=Path, default=ROOT / "build", help="the folder that holds bin/ and bench/")
-    add("--workunit", type=Path, default=ROOT / "workunits" / "dwarf_lmc.lua", help="orphan.lua or one like it")
+    add(
+        "--workunit",
+        type=Path,
+        default=ROOT / "workunits" / "dwarf_lmc.lua",
+        help="orphan.lua or one like it",
+    )
     add("--original", type=Path, help="MilkyWay@home's milkyway_nbody, to time in turn with Starstream's")
     add("--data", type=Path, help="the folder of production-stripe.lua and sdss/, to time separation")
     add("--backends", nargs="+", default=["cpu"], choices=["cpu", "cuda", "opencl"], help="where to run")
-    add("--bodies", nargs="+", type=int, default=[4_000, 40_000, 400_000, 1_000_000], help="the sizes to time")
+    add(
+        "--bodies", nargs="+", type=int, default=[4_000, 40_000, 400_000, 1_000_000], help="the sizes to time"
+    )
     add("--threads", type=int, default=2, help="on the CPU")
     add("--scaling", nargs="+", type=int, default=[1, 2], help="the thread counts to compare")
     add("--simd", nargs="+", default=["auto", "avx2"], help="the levels to compare with the original")
@@ -85,7 +98,9 @@ def main() -> int:
     cases = [*((bodies, 0.0) for bodies in options.bodies), (PRODUCTION_BODIES, 0.95)]
     parts: dict[str, Callable[[], list[Row]]] = {
         "steps": lambda: [bench.step(setting, *case) for setting in settings for case in cases],
-        "threads": lambda: [bench.step(Setting(threads=count), PRODUCTION_BODIES) for count in options.scaling],
+        "threads": lambda: [
+            bench.step(Setting(threads=count), PRODUCTION_BODIES) for count in options.scaling
+        ],
         "set-up": lambda: [bench.set_up(cpu)],
         "memory": lambda: [bench.memory(bodies) for bodies in options.bodies],
         "whole": lambda: [bench.whole_run(setting) for setting in settings],
@@ -93,7 +108,9 @@ def main() -> int:
     if options.original:
         parts["original"] = lambda: bench.against(options.original.resolve(), cpu, options.simd)
     if options.data:
-        parts["separation"] = lambda: separation.measure(bench.build / "bin", options.data.resolve(), options.backends)
+        parts["separation"] = lambda: separation.measure(
+            bench.build / "bin", options.data.resolve(), options.backends
+        )
 
     results: dict[str, list[Row]] = {}
     for name in (name for name in options.parts if name in parts):

@@ -17,9 +17,9 @@ struct List {
     ss_u32 entry[capacity];
 };
 
-/// The 16 words of up to 64 cells, one row for each word.
+/// The 16 words of a batch of cells, one row for each word.
 struct CellColumns {
-    alignas(64) float word[16][64];
+    alignas(64) float word[16][SS_BATCH_SIZE];
 
     void fill(int quad, const SsCell* cells, const ss_u32* index, int count) {
         for (int at = 0; at < count; at += lanes) {
@@ -40,7 +40,7 @@ struct CellColumns {
                 {word[10][i], word[11][i], word[12][i], word[13][i], word[14][i], word[15][i]}};
     }
 };
-static_assert(sizeof(SsCell) == 64 && SS_BATCH_SIZE == 64 && SS_SLICES == 64);
+static_assert(sizeof(SsCell) == 16 * sizeof(float) && SS_SLICES == SS_BATCH_SIZE);
 
 /// Inlined, it would be vectorised across the terms, with one load for each lane.
 [[gnu::noinline]] float join(float* slices) { return ss_join_slices(slices); }
