@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(Starstream VERSION 1.0.0 LANGUAGES C CXX)
 
 option(STARSTREAM_TESTS "Build the tests" ON)
+option(STARSTREAM_PYTHON "Build the Python package's compiled module" OFF)
 option(STARSTREAM_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -21,6 +22,12 @@ add_subdirectory(cl_util)
 add_subdirectory(checkpoint)
 add_subdirectory(nbody)
 add_subdirectory(separation)
+if(STARSTREAM_PYTHON)
+  add_subdirectory(python)
+endif()
+if(SKBUILD)
+  return()  # pip builds the module alone, and so needs neither popt, BOINC nor GoogleTest
+endif()
 add_subdirectory(app)
 add_subdirectory(bench)
 

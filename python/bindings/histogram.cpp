@@ -1,0 +1,96 @@
+#include "python/bindings/histogram.hpp"
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "common/atomic_file.hpp"
+#include "common/error.hpp"
+#include "common/text_input.hpp"
+#include "nbody/output/histogram_file.hpp"
+#include "nbody/scoring/histogram_reader.hpp"
+#include "nbody/scoring/scorer.hpp"
+#include "python/bindings/interpreter.hpp"
+
+namespace starstream::python {
+namespace {
+
+using nbody::Bin;
+using nbody::Histogram;
+
+/// In the order of nbody::Term. A statistic goes by its term's name.
+constexpr std::array<const char*, nbody::all_terms.size()> term_names = {
+    "shape",         "mass",     "beta_dispersion",   "velocity_dispersion", "beta_mean",
+    "velocity_mean", "distance", "proper_motion_dec", "proper_motion_ra",    "momentum"};
+
+const char* name_of(nbody::Term term) { return term_names.at(static_cast<std::size_t>(term)); }
+
+nbody::Term term_named(const std::string& name) {
+    std::string known;
+    for (const nbody::TermInfo& each : nbody::all_terms) {
+        if (name == name_of(each.term)) return each.term;
+        known += std::string(known.empty() ? "" : ", ") + name_of(each.term);
+    }
+    throw InputError("there is no term " + quote(name) + "; the terms are " + known);
+}
+
+nb::dict contents(const Histogram& histogram) {
+    const auto measured = [&](auto select) {
+        return nb::make_tuple(column(histogram.bins, [&](const Bin& bin) { return select(bin).value; }),
+                              column(histogram.bins, [&](const Bin& bin) { return select(bin).error; }));
+    };
+    nb::dict statistics;
+    for (const nbody::TermInfo& each : nbody::all_terms) {
+        if (each.statistic && histogram.has(*each.statistic))
+            statistics[name_of(each.term)] = measured([&](const Bin& bin) { return bin[*each.statistic]; });
+    }
+    nb::dict fields;
+    fields["count"] = histogram.count;
+    fields["simulated"] = histogram.simulated;
+    fields["particle_mass"] = histogram.particle_mass;
+    fields["shape"] = nb::make_tuple(histogram.lambda_bins, histogram.beta_bins);
+    fields["used"] = column(histogram.bins, [](const Bin& bin) -> std::uint8_t { return bin.used; });
+    fields["lambda"] = column(histogram.bins, [](const Bin& bin) { return bin.lambda; });
+    fields["beta"] = column(histogram.bins, [](const Bin& bin) { return bin.beta; });
+    fields["fraction"] = measured([](const Bin& bin) { return bin.fraction; });
+    fields["statistics"] = statistics;
+    return fields;
+}
+
+Histogram read(const std::filesystem::path& path, bool model) {
+    const auto role = model ? nbody::HistogramRole::model : nbody::HistogramRole::data;
+    return without_gil([&] { return read_histogram(path, role); });
+}
+
+void write(const Histogram& histogram, const std::filesystem::path& path) {
+    without_gil([&] {
+        write_file_atomically(path, histogram_column_comment(histogram) + format_histogram(histogram));
+    });
+}
+
+nb::tuple match(const Histogram& data, const Histogram& model, const std::vector<std::string>& names) {
+    std::vector<nbody::Term> terms(names.size());
+    std::ranges::transform(names, terms.begin(), term_named);
+    return to_likelihood(without_gil([&] { return nbody::Scorer(data, terms).match(model); }));
+}
+
+}  // namespace
+
+nb::tuple to_likelihood(const nbody::Score& score) {
+    nb::dict terms;
+    for (const auto& [term, value] : score.terms) terms[name_of(term)] = -value;
+    return nb::make_tuple(-score.total, terms);
+}
+
+void bind_histogram(nb::module_& module) {
+    nb::class_<Histogram>(module, "Histogram").def("contents", contents).def("write", write);
+    module.def("read_histogram", read);
+    module.def("match", match);
+    module.attr("WORST_LIKELIHOOD") = -nbody::worst_score;
+}
+
+}  // namespace starstream::python

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "nbody/scoring/score.hpp"
+#include "python/bindings/bindings.hpp"
+
+namespace starstream::python {
+
+/// The likelihood and a dict of its terms: minus the score's, as in the result tags.
+[[nodiscard]] nb::tuple to_likelihood(const nbody::Score& score);
+
+}  // namespace starstream::python

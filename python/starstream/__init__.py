@@ -1,0 +1,27 @@
+"""MilkyWay@home's two likelihoods, with the bits of the `starstream` program.
+
+>>> import starstream
+>>> outcome = starstream.run("plummer.lua", seed=1, data="plummer.hist")
+>>> stripe = starstream.Stripe("mock_stripe.lua", "mock_stripe_stars.txt", modfit=True)
+>>> outcome.likelihood.total, stripe.log_likelihood()
+
+Units are kpc, Gyr and SOLAR_MASSES_PER_UNIT solar masses. Messages go to the logger "starstream".
+"""
+
+from starstream._core import ARITHMETIC_VERSION, NO_LIKELIHOOD, SOLAR_MASSES_PER_UNIT, WORST_LIKELIHOOD
+from starstream._core import VERSION as __version__
+from starstream.bodies import Bodies, Frame, Sky
+from starstream.body_files import read_bodies
+from starstream.engine import Engine
+from starstream.errors import DeviceError, Error, InputError, OutputError, ScriptError
+from starstream.histogram import Histogram, Likelihood, Measured, match, read_histogram
+from starstream.nbody import Outcome, Simulation, run
+from starstream.separation import Evaluation, ParameterFile, Stripe, read_stars
+from starstream.snapshot import write_snapshot
+
+__all__ = [
+    "ARITHMETIC_VERSION", "NO_LIKELIHOOD", "SOLAR_MASSES_PER_UNIT", "WORST_LIKELIHOOD",
+    "Bodies", "DeviceError", "Engine", "Error", "Evaluation", "Frame", "Histogram", "InputError",
+    "Likelihood", "Measured", "Outcome", "OutputError", "ParameterFile", "ScriptError", "Simulation", "Sky",
+    "Stripe", "__version__", "match", "read_bodies", "read_histogram", "read_stars", "run", "write_snapshot",
+]  # fmt: skip

@@ -1,0 +1,36 @@
+"""Types, checks and file access that the modules share."""
+
+import operator
+import os
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from starstream import _core
+from starstream.errors import InputError
+
+Floats: TypeAlias = NDArray[np.float64]
+AnyPath: TypeAlias = str | os.PathLike[str]
+
+
+def read_text(path: AnyPath, max_bytes: int) -> str:
+    """A UTF-8 file without its byte order mark. Raises InputError if it is unreadable or too large."""
+    return _core.read_file(path, max_bytes).decode("utf-8-sig", errors="replace")
+
+
+def write_text(path: AnyPath, text: str) -> None:
+    """Writes the file whole or not at all. Raises OutputError."""
+    _core.write_file(path, text.encode())
+
+
+def checked_seed(seed: int) -> int:
+    """The seed as `--seed` takes it: 32 bits, signed or not."""
+    if not -(2**31) <= operator.index(seed) < 2**32:
+        raise InputError(f"the seed {seed} does not fit in 32 bits")
+    return int(seed) % 2**32
+
+
+def to_word(value: float | str) -> str:
+    """A script's argument. A number gets the fewest digits that keep its bits."""
+    return value if isinstance(value, str) else repr(float(value)).removesuffix(".0")

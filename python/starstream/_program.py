@@ -1,0 +1,67 @@
+"""What `starstream-fit` and `starstream-plot` share. Only they print errors and set a status."""
+
+import argparse
+import logging
+import math
+import sys
+from collections.abc import Callable
+
+from starstream import _core
+from starstream.errors import Error
+
+
+def new_parser(name: str, description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog=name, description=description)
+    version = f"{name} {_core.VERSION}, arithmetic version {_core.ARITHMETIC_VERSION}"
+    parser.add_argument("--version", action="version", version=version)
+    return parser
+
+
+def finite(word: str) -> float:
+    """A flag's real number."""
+    if not math.isfinite(float(word)):
+        raise argparse.ArgumentTypeError(f"{word} is not finite")
+    return float(word)
+
+
+def stripe_flags(parser: argparse.ArgumentParser) -> None:
+    """The flags of `starstream separation` that name a stripe and its model."""
+    add = parser.add_argument
+    add("-a", "--astronomy-parameter-file", required=True, metavar="FILE", help="stripe and model, Lua or text")
+    add("-s", "--star-points-file", required=True, metavar="FILE", help="the stars")
+    add("-f", "--modfit", action="store_true", help="two-sided magnitude kernel and colour completeness")
+    add("-y", "--newbg", action="store_true", help="a broken power law as the background")
+
+
+class _Once(logging.Filter):
+    """A fit would repeat a workunit's warning for every run."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._seen: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        message = record.getMessage()
+        new = message not in self._seen
+        self._seen.add(message)
+        return new
+
+
+def run_program(name: str, work: Callable[[], None], after_interrupt: str = "") -> int:
+    """Runs `work`, and returns the exit status."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("Warning: %(message)s"))
+    handler.addFilter(_Once())
+    logger = logging.getLogger("starstream")
+    logger.addHandler(handler)
+    try:
+        work()
+    except (Error, OSError) as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print(f"{name}: interrupted{after_interrupt and '; '}{after_interrupt}", file=sys.stderr)
+        return 130
+    finally:
+        logger.removeHandler(handler)
+    return 0

@@ -1,0 +1,1 @@
+"""The program `starstream-fit`. docs/fitting.md describes it; these modules are not a public interface."""

@@ -1,0 +1,66 @@
+"""The command line of `starstream-fit`."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+from starstream._program import finite, new_parser, stripe_flags
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def integer(word: str) -> int:
+        if not least <= int(word) < 2**31:
+            raise argparse.ArgumentTypeError(f"{word} is not from {least} to {2**31 - 1}")
+        return int(word)
+
+    return integer
+
+
+def parser() -> argparse.ArgumentParser:
+    top = new_parser("starstream-fit", "Finds the parameters with the best likelihood. The same command resumes.")
+    commands = top.add_subparsers(dest="kind", required=True)
+
+    nbody = commands.add_parser("nbody", add_help=False, help="fit a workunit's arguments to a histogram")
+    add = nbody.add_argument
+    add("--help", action="help", help="show this and exit")
+    add("-f", "--input-file", required=True, metavar="FILE", help="the workunit")
+    add("-h", "--histogram-file", required=True, metavar="FILE", help="the data")
+    add("--bounds", required=True, metavar="FILE", help="TOML: the script's arguments, in order")
+    add = nbody.add_argument_group("search").add_argument
+    add("--population", type=_at_least(5), metavar="N", help="models in a generation (8 for each free parameter)")
+    add("--generations", type=_at_least(0), default=30, metavar="N", help="after the first (30)")
+    add("--tolerance", type=finite, default=0.0, metavar="X", help="stop once the likelihoods spread no more (0)")
+    _shared_flags(nbody, add, backend="auto")
+
+    separation = commands.add_parser("separation", help="fit a halo and streams to a stripe")
+    stripe_flags(separation)
+    separation.add_argument("--bounds", metavar="FILE", help="TOML or a search file, over the bounds of -a")
+    add = separation.add_argument_group("search").add_argument
+    add("--restarts", type=_at_least(0), default=16, metavar="N", help="0 only climbs from the start (16)")
+    add("--batch", type=_at_least(1), default=8, metavar="N", help="restarts that run side by side (8)")
+    add("--population", type=_at_least(5), default=30, metavar="N", help="when a stream is placed (30)")
+    add("--generations", type=_at_least(0), default=10, metavar="N", help="when a stream is placed (10)")
+    _shared_flags(separation, add, backend="cpu")
+    return top
+
+
+def _shared_flags(command: argparse.ArgumentParser, add: Callable[..., object], backend: str) -> None:
+    add("--seed", type=int, default=1, metavar="N", help="of the search, and of every simulation (1)")
+    start = command.add_mutually_exclusive_group().add_argument
+    start("--start", type=Path, metavar="FILE", help="start from a result.json or a separation parameter file")
+    start("--ignore-start", action="store_true", help="search from the bounds alone")
+    add = command.add_argument
+    add("-o", "--output", type=Path, default=Path("fit"), metavar="FOLDER", help="for journal and results (fit)")
+    add("-q", "--quiet", action="store_true", help="no progress bar")
+
+    add = command.add_argument_group("sweep").add_argument
+    add("--sweep", metavar="NAME", help="scan one parameter, the others being the folder's result or the start")
+    add("--range", type=finite, nargs=2, metavar=("MIN", "MAX"), help="(5 standard errors, or else the bounds)")
+    add("--points", type=_at_least(2), default=21, metavar="N", help="(21)")
+
+    add = command.add_argument_group("hardware, which changes no result").add_argument
+    add("--workers", type=_at_least(1), metavar="N", help="evaluations at once (one for each GPU, or else core)")
+    add("--nthreads", type=_at_least(1), metavar="N", help="for each worker (its share of the cores)")
+    add("--backend", choices=("auto", "cpu", "cuda", "opencl"), default=backend, help=f"({backend})")
+    add("--platform", type=_at_least(0), metavar="N", help="an OpenCL platform")
+    add("--device", type=_at_least(0), metavar="N", help="one GPU for all workers (each takes the next)")

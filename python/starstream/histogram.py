@@ -1,0 +1,88 @@
+"""Histograms of a stream, and the likelihood of one given another."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from starstream import _core
+from starstream._common import AnyPath, Floats
+
+
+class Measured(NamedTuple):
+    """A quantity in each bin. An error of 0 or less means that the bin has no value."""
+
+    value: Floats
+    error: Floats
+
+
+class Likelihood(NamedTuple):
+    """The N-body result tags: minus the score, so that larger is better."""
+
+    total: float
+    terms: dict[str, float]
+    """By name: "shape", "mass", then each statistic and "momentum" that is switched on."""
+
+    @property
+    def values(self) -> Floats:
+        """The terms as an array."""
+        return np.array(list(self.terms.values()))
+
+
+class Histogram:
+    """Stars binned along and across a stream. Each array is read-only, with the shape (λ bins, β bins).
+
+    `read_histogram` and a Simulation make them.
+    """
+
+    count: int
+    """The objects in the bins."""
+    simulated: int
+    """A model's stars, binned or not."""
+    particle_mass: float
+    used: NDArray[np.bool_]
+    lambda_: Floats
+    """The bins' centres, in degrees."""
+    beta: Floats
+    fraction: Measured
+    """Of `count`."""
+    statistics: dict[str, Measured]
+    """Those that it has of "beta_dispersion", "velocity_dispersion", "beta_mean", "velocity_mean",
+    "distance", "proper_motion_dec" and "proper_motion_ra"."""
+
+    def __init__(self, native: _core.Histogram) -> None:
+        contents = native.contents()
+
+        def grid(values: Floats) -> Floats:
+            values.flags.writeable = False
+            return values.reshape(contents["shape"])
+
+        self._native = native
+        self.count = contents["count"]
+        self.simulated = contents["simulated"]
+        self.particle_mass = contents["particle_mass"]
+        self.used = grid(contents["used"]).view(np.bool_)
+        self.lambda_ = grid(contents["lambda"])
+        self.beta = grid(contents["beta"])
+        self.fraction = Measured(*map(grid, contents["fraction"]))
+        self.statistics = {name: Measured(*map(grid, pair)) for name, pair in contents["statistics"].items()}
+
+    def write(self, path: AnyPath) -> None:
+        """Writes a histogram file. `Simulation.write` adds the comments that describe the run."""
+        self._native.write(path)
+
+
+def read_histogram(path: AnyPath, *, model: bool = False) -> Histogram:
+    """Reads a histogram file in any layout: as data, or as a model, which may be empty and uses every row."""
+    return Histogram(_core.read_histogram(path, model))
+
+
+def as_histogram(histogram: Histogram | AnyPath, *, model: bool = False) -> Histogram:
+    """A histogram as it is, or the one in a file."""
+    return histogram if isinstance(histogram, Histogram) else read_histogram(histogram, model=model)
+
+
+def match(data: Histogram | AnyPath, model: Histogram | AnyPath, terms: Sequence[str] = ()) -> Likelihood:
+    """The likelihood of a model's histogram, from the shape, the mass and `terms`. NaN if it is undefined."""
+    return Likelihood(*_core.match(as_histogram(data)._native, as_histogram(model, model=True)._native, terms))

@@ -1,0 +1,150 @@
+"""Running an N-body workunit."""
+
+import math
+import operator
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from starstream import _core
+from starstream._common import AnyPath, checked_seed, to_word
+from starstream.bodies import Bodies, Frame
+from starstream.engine import Engine, as_engine
+from starstream.errors import InputError
+from starstream.histogram import Histogram, Likelihood, as_histogram
+
+_ALL_STEPS = 2**62
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What a run reports: its best step if the workunit has `useBestLike`, or else its latest."""
+
+    step: int
+    time: float
+    bodies: Bodies
+    histogram: Histogram | None
+    """None if the workunit has no `makeHistogram`."""
+    likelihood: Likelihood | None
+    """None without data."""
+
+
+class Simulation:
+    """A workunit that is set up, and can be stepped and looked at.
+
+    `arguments` are the script's, and `data` is the histogram to score against. `backend` is "auto",
+    "cpu", "cuda", "opencl" or an Engine. The files of `InitialOutput` and `MultiOutput` are written
+    only if `snapshot_folder` names a place for them.
+
+    It releases the GIL while it works. After a KeyboardInterrupt it can go on, to the same bits.
+    """
+
+    steps: int
+    """The length of the run. A bar's calibration passes through them more than once."""
+    timestep: float
+    """In Gyr."""
+    frame: Frame
+
+    def __init__(
+        self,
+        workunit: AnyPath,
+        arguments: Sequence[float | str] = (),
+        *,
+        seed: int,
+        data: Histogram | AnyPath | None = None,
+        backend: str | Engine = "auto",
+        snapshot_folder: AnyPath | None = None,
+    ) -> None:
+        if isinstance(arguments, str):
+            raise InputError("the arguments are a list, not one string")
+        self._run = _core.Run(
+            as_engine(backend)._native,
+            workunit,
+            [to_word(argument) for argument in arguments],
+            checked_seed(seed),
+            None if data is None else as_histogram(data)._native,
+            snapshot_folder,
+        )
+        settings = self._run.settings()
+        self.steps = settings["steps"]
+        self.timestep = settings["timestep"]
+        self.frame = Frame(**settings["frame"])
+
+    @property
+    def step(self) -> int:
+        """The steps taken in this pass."""
+        return self._run.status()[0]
+
+    @property
+    def time(self) -> float:
+        """Gyr since the start."""
+        return self.step * self.timestep
+
+    @property
+    def finished(self) -> bool:
+        """Whether the last step is taken."""
+        return self._run.status()[2]
+
+    @property
+    def progress(self) -> float:
+        """The share of the work that is done, from 0 to 1."""
+        return self._run.status()[3]
+
+    @property
+    def device(self) -> str:
+        """Where it is running."""
+        return self._run.device()
+
+    def advance(self, steps: int | None = None, *, seconds: float = math.inf) -> None:
+        """Takes `steps` steps, or all that are left. It stops early after about `seconds` of work."""
+        if steps is not None and operator.index(steps) < 0:
+            raise InputError(f"a run cannot go back {-steps} steps")
+        deadline = time.monotonic() + seconds
+        _, taken, finished, _ = self._run.status()
+        target = _ALL_STEPS if steps is None else min(taken + int(steps), _ALL_STEPS)
+        while taken < target and not finished:
+            self._run.advance(target)
+            _, taken, finished, _ = self._run.status()
+            if time.monotonic() >= deadline:
+                break
+
+    def bodies(self) -> Bodies:
+        """A copy of the present bodies."""
+        return Bodies(**self._run.bodies(), time=self.time, frame=self.frame)
+
+    def histogram(self) -> Histogram:
+        """That of the present bodies. Raises InputError if the workunit has no `makeHistogram`."""
+        return Histogram(self._run.histogram())
+
+    def likelihood(self) -> Likelihood:
+        """That of the present bodies. Raises InputError without data."""
+        return Likelihood(*self._run.likelihood())
+
+    def outcome(self) -> Outcome:
+        """What the program would report if the run ended here."""
+        fields = self._run.outcome()
+        return Outcome(
+            fields["step"],
+            fields["time"],
+            Bodies(**fields["bodies"], time=fields["time"], frame=self.frame),
+            None if fields["histogram"] is None else Histogram(fields["histogram"]),
+            None if fields["likelihood"] is None else Likelihood(*fields["likelihood"]),
+        )
+
+    def write(self, *, bodies: AnyPath | None = None, histogram: AnyPath | None = None) -> None:
+        """Writes the outcome's files, byte for byte as `-o` and `-z` do."""
+        self._run.write(bodies, histogram)
+
+
+def run(
+    workunit: AnyPath,
+    arguments: Sequence[float | str] = (),
+    *,
+    seed: int,
+    data: Histogram | AnyPath | None = None,
+    backend: str | Engine = "auto",
+) -> Outcome:
+    """Runs a workunit to its end. The arguments are those of Simulation."""
+    simulation = Simulation(workunit, arguments, seed=seed, data=data, backend=backend)
+    simulation.advance()
+    return simulation.outcome()
