@@ -27,7 +27,13 @@ def finite(word: str) -> float:
 def stripe_flags(parser: argparse.ArgumentParser) -> None:
     """The flags of `starstream separation` that name a stripe and its model."""
     add = parser.add_argument
-    add("-a", "--astronomy-parameter-file", required=True, metavar="FILE", help="stripe and model, Lua or text")
+    add(
+        "-a",
+        "--astronomy-parameter-file",
+        required=True,
+        metavar="FILE",
+        help="stripe and model, Lua or text",
+    )
     add("-s", "--star-points-file", required=True, metavar="FILE", help="the stars")
     add("-f", "--modfit", action="store_true", help="two-sided magnitude kernel and colour completeness")
     add("-y", "--newbg", action="store_true", help="a broken power law as the background")

@@ -85,4 +85,6 @@ def as_histogram(histogram: Histogram | AnyPath, *, model: bool = False) -> Hist
 
 def match(data: Histogram | AnyPath, model: Histogram | AnyPath, terms: Sequence[str] = ()) -> Likelihood:
     """The likelihood of a model's histogram, from the shape, the mass and `terms`. NaN if it is undefined."""
-    return Likelihood(*_core.match(as_histogram(data)._native, as_histogram(model, model=True)._native, terms))
+    return Likelihood(
+        *_core.match(as_histogram(data)._native, as_histogram(model, model=True)._native, terms)
+    )

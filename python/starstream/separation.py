@@ -116,7 +116,11 @@ class Stripe:
         if integral not in ("fast", "direct"):
             raise InputError(f"the integral is fast or direct, not {integral!r}")
         file = parameters if isinstance(parameters, ParameterFile) else ParameterFile(parameters)
-        rows = read_stars(stars) if isinstance(stars, str | os.PathLike) else np.array(stars, np.float64, order="C")
+        rows = (
+            read_stars(stars)
+            if isinstance(stars, str | os.PathLike)
+            else np.array(stars, np.float64, order="C")
+        )
         if rows.shape[1:] != (3,):
             raise InputError(f"stars are rows of l, b and r, not an array of the shape {rows.shape}")
         self.__setstate__((file, rows, (modfit, newbg, integral == "direct"), as_engine(backend)))

@@ -60,7 +60,8 @@ def _header(bodies: Bodies, counts: Any) -> dict[str, Any]:
         "NumPart_Total_HighWord": np.zeros(6, np.uint32),
         "MassTable": np.zeros(6),
         "NumFilesPerSnapshot": 1,
-        "Time": (bodies.time or 0.0) * KM_PER_S_PER_KPC_PER_GYR**-1,
+        "Time": (bodies.time or 0.0) / KM_PER_S_PER_KPC_PER_GYR,
+        "Time_GYR": bodies.time or 0.0,
         # An isolated system: no box and no expansion.
         "BoxSize": 0.0,
         "Redshift": 0.0,

@@ -65,7 +65,7 @@ def _work(options: Namespace, ranks: Ranks | None) -> None:
         evaluate = Evaluator(workers, record, run_length=1 if isinstance(problem, NbodyProblem) else 64)
         with contextlib.closing(record.bar):
             report = (_sweep if options.sweep else _fit)(options, problem, parameters, evaluate)
-            record.advance(int(record.bar.total - record.bar.n))
+            record.finish()
     print(report)
 
 
@@ -130,7 +130,9 @@ def _fit(options: Namespace, problem: Problem, parameters: list[Parameter], eval
     else:
         nats = nats_per_unit(len(read_stars(problem.stars)))
         search = StripeSearch(parameters, nats, options.population, options.generations)
-        best = search.run(evaluate, start=start, restarts=options.restarts, batch=options.batch, seed=options.seed)
+        best = search.run(
+            evaluate, start=start, restarts=options.restarts, batch=options.batch, seed=options.seed
+        )
         _require_success(record)
         record.begin("Uncertainties", 1)
         errors = uncertainty(evaluate, parameters, best, nats)
@@ -144,7 +146,9 @@ def _fit(options: Namespace, problem: Problem, parameters: list[Parameter], eval
     return results.summary(result)
 
 
-def _evolve_arguments(options: Namespace, parameters: list[Parameter], evaluate: Evaluator, start: Any) -> Candidate:
+def _evolve_arguments(
+    options: Namespace, parameters: list[Parameter], evaluate: Evaluator, start: Any
+) -> Candidate:
     axes = Axes(parameters, starting_point(parameters))
     evaluate.record.begin("Generations", options.generations + 1)
     best = evolve(
@@ -171,10 +175,10 @@ def _sweep(options: Namespace, problem: Problem, parameters: list[Parameter], ev
         error = fitted[swept.name].get("uncertainty")
     centre = starting_point(parameters)
     if options.range:
-        values = np.linspace(*options.range, options.points)
+        values = np.linspace(options.range[0], options.range[1], options.points)
     elif error:
-        ends = np.clip([centre[index] - 5 * error, centre[index] + 5 * error], swept.low, swept.high)
-        values = np.linspace(*ends, options.points)
+        low, high = np.clip([centre[index] - 5 * error, centre[index] + 5 * error], swept.low, swept.high)
+        values = np.linspace(low, high, options.points)
     else:
         axes = Axes(parameters, centre, [index])
         values = np.sort([axes.point(x)[index] for x in np.linspace(axes.low, axes.high, options.points)])
@@ -197,5 +201,7 @@ def _sweep(options: Namespace, problem: Problem, parameters: list[Parameter], ev
         "likelihoods": results.with_nulls(likelihoods),
     }
     results.write(options.output / f"sweep-{swept.name}.json", "sweep", problem.kind, content)
-    rows = (f"{value:<16.9g} {likelihood:.12g}" for value, likelihood in zip(values, likelihoods, strict=True))
+    rows = (
+        f"{value:<16.9g} {likelihood:.12g}" for value, likelihood in zip(values, likelihoods, strict=True)
+    )
     return "\n".join([f"# {swept.name:<14} likelihood", *rows])

@@ -43,6 +43,9 @@ class Record:
         with self.lock:
             self.bar.update(parts)
 
+    def finish(self) -> None:
+        self.bar.n = self.bar.total or 0
+
     def count(self, likelihoods: Sequence[float]) -> None:
         with self.lock:
             self.evaluations += len(likelihoods)
@@ -69,13 +72,15 @@ class Evaluator:
         rows = np.asarray(points).tolist()
         if len(self._workers) == 1 or len(rows) == 1:
             size = self._run_length
-            return np.array([x for i in range(0, len(rows), size) for x in self._evaluate(rows[i : i + size])])
+            return np.array(
+                [x for i in range(0, len(rows), size) for x in self._evaluate(rows[i : i + size])]
+            )
         size = min(self._run_length, math.ceil(len(rows) / len(self._workers)))
         runs = [rows[i : i + size] for i in range(0, len(rows), size)]
         return np.concatenate(self.each(Evaluator.__call__, runs))
 
     def each(self, task: Callable[["Evaluator", Item], Answer], items: Sequence[Item]) -> list[Answer]:
-        """Runs `task` for each item, side by side, each with an evaluator that has its share of the workers."""
+        """Runs `task` for each item, side by side, each with its share of the workers."""
         teams = min(len(items), len(self._workers))
         if teams <= 1:
             return [task(self, item) for item in items]

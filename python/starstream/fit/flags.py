@@ -17,7 +17,9 @@ def _at_least(least: int) -> Callable[[str], int]:
 
 
 def parser() -> argparse.ArgumentParser:
-    top = new_parser("starstream-fit", "Finds the parameters with the best likelihood. The same command resumes.")
+    top = new_parser(
+        "starstream-fit", "Finds the parameters with the best likelihood. The same command resumes."
+    )
     commands = top.add_subparsers(dest="kind", required=True)
 
     nbody = commands.add_parser("nbody", add_help=False, help="fit a workunit's arguments to a histogram")
@@ -27,9 +29,20 @@ def parser() -> argparse.ArgumentParser:
     add("-h", "--histogram-file", required=True, metavar="FILE", help="the data")
     add("--bounds", required=True, metavar="FILE", help="TOML: the script's arguments, in order")
     add = nbody.add_argument_group("search").add_argument
-    add("--population", type=_at_least(5), metavar="N", help="models in a generation (8 for each free parameter)")
+    add(
+        "--population",
+        type=_at_least(5),
+        metavar="N",
+        help="models in a generation (8 for each free parameter)",
+    )
     add("--generations", type=_at_least(0), default=30, metavar="N", help="after the first (30)")
-    add("--tolerance", type=finite, default=0.0, metavar="X", help="stop once the likelihoods spread no more (0)")
+    add(
+        "--tolerance",
+        type=finite,
+        default=0.0,
+        metavar="X",
+        help="stop once the likelihoods spread no more (0)",
+    )
     _shared_flags(nbody, add, backend="auto")
 
     separation = commands.add_parser("separation", help="fit a halo and streams to a stripe")
@@ -47,19 +60,43 @@ def parser() -> argparse.ArgumentParser:
 def _shared_flags(command: argparse.ArgumentParser, add: Callable[..., object], backend: str) -> None:
     add("--seed", type=int, default=1, metavar="N", help="of the search, and of every simulation (1)")
     start = command.add_mutually_exclusive_group().add_argument
-    start("--start", type=Path, metavar="FILE", help="start from a result.json or a separation parameter file")
+    start(
+        "--start", type=Path, metavar="FILE", help="start from a result.json or a separation parameter file"
+    )
     start("--ignore-start", action="store_true", help="search from the bounds alone")
     add = command.add_argument
-    add("-o", "--output", type=Path, default=Path("fit"), metavar="FOLDER", help="for journal and results (fit)")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        default=Path("fit"),
+        metavar="FOLDER",
+        help="for journal and results (fit)",
+    )
     add("-q", "--quiet", action="store_true", help="no progress bar")
 
     add = command.add_argument_group("sweep").add_argument
-    add("--sweep", metavar="NAME", help="scan one parameter, the others being the folder's result or the start")
-    add("--range", type=finite, nargs=2, metavar=("MIN", "MAX"), help="(5 standard errors, or else the bounds)")
+    add(
+        "--sweep",
+        metavar="NAME",
+        help="scan one parameter, the others being the folder's result or the start",
+    )
+    add(
+        "--range",
+        type=finite,
+        nargs=2,
+        metavar=("MIN", "MAX"),
+        help="(5 standard errors, or else the bounds)",
+    )
     add("--points", type=_at_least(2), default=21, metavar="N", help="(21)")
 
     add = command.add_argument_group("hardware, which changes no result").add_argument
-    add("--workers", type=_at_least(1), metavar="N", help="evaluations at once (one for each GPU, or else core)")
+    add(
+        "--workers",
+        type=_at_least(1),
+        metavar="N",
+        help="evaluations at once (one for each GPU, or else core)",
+    )
     add("--nthreads", type=_at_least(1), metavar="N", help="for each worker (its share of the cores)")
     add("--backend", choices=("auto", "cpu", "cuda", "opencl"), default=backend, help=f"({backend})")
     add("--platform", type=_at_least(0), metavar="N", help="an OpenCL platform")

@@ -59,9 +59,13 @@ class Reader:
                 record = json.loads(line)
                 values.update(record["set"])
                 point = [float(values[name]) for name in self.names]
-                verdict: Verdict = str(record["failure"]) if "failure" in record else float(record["likelihood"])
+                verdict: Verdict = (
+                    str(record["failure"]) if "failure" in record else float(record["likelihood"])
+                )
             except (ValueError, KeyError, TypeError):
-                raise InputError(f"{self._file.name}:{number}: the line is damaged; cut the file before it") from None
+                raise InputError(
+                    f"{self._file.name}:{number}: the line is damaged; cut the file before it"
+                ) from None
             yield point, verdict
 
 
@@ -107,10 +111,13 @@ class Journal:
         found = {"parameters": reader.names, **reader.header.get("problem", {})}
         for key, value in {**identity, "parameters": self._names}.items():
             if found.get(key) != value:
-                raise InputError(f"{self._path} belongs to a fit that differs in its {key}: choose another --output")
+                raise InputError(
+                    f"{self._path} belongs to a fit that differs in its {key}: choose another --output"
+                )
         if reader.header.get("arithmetic_version") != _core.ARITHMETIC_VERSION:
             logging.getLogger("starstream").warning(
-                "%s was begun with another arithmetic, whose likelihoods this release may not repeat", self._path
+                "%s was begun with another arithmetic, whose likelihoods this release may not repeat",
+                self._path,
             )
         for point, verdict in reader:
             self._remember(point, verdict)

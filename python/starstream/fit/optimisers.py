@@ -37,7 +37,9 @@ def evolve(
     after_generation: Callable[[], None] = lambda: None,
 ) -> Candidate:
     """Differential evolution, until the likelihoods' standard deviation is `tolerance` at most."""
-    members = qmc.LatinHypercube(len(axes.low), rng=random).random(population) * (axes.high - axes.low) + axes.low
+    members = (
+        qmc.LatinHypercube(len(axes.low), rng=random).random(population) * (axes.high - axes.low) + axes.low
+    )
     if start is not None:
         members[0] = axes.place(start)
     best = Candidate(axes.point(members[0]), -math.inf)
@@ -73,7 +75,12 @@ class Descent:
     """
 
     def __init__(
-        self, evaluate: Evaluator, to_point: Callable[[Floats], Floats], low: Floats, high: Floats, nats: float
+        self,
+        evaluate: Evaluator,
+        to_point: Callable[[Floats], Floats],
+        low: Floats,
+        high: Floats,
+        nats: float,
     ) -> None:
         self._evaluate = evaluate
         self._to_point = to_point

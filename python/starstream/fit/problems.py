@@ -54,7 +54,9 @@ class NbodyProblem:
         data = read_histogram(self.data)
 
         def likelihood(point: Sequence[float]) -> Verdict:
-            simulation = Simulation(self.workunit, self.arguments(point), seed=self.seed, data=data, backend=engine)
+            simulation = Simulation(
+                self.workunit, self.arguments(point), seed=self.seed, data=data, backend=engine
+            )
             while not simulation.finished:
                 if stop.is_set():
                     raise Cancelled
@@ -70,7 +72,9 @@ class NbodyProblem:
         """The command line that prints this point's likelihood."""
         words = self.arguments(point)
         files = ["-f", self.workunit, "-h", self.data, "-z", str(folder / "best.hist")]
-        return shlex.join(["starstream", "nbody", *files, "--seed", str(self.seed), "-np", str(len(words)), "-p", *words])
+        return shlex.join(
+            ["starstream", "nbody", *files, "--seed", str(self.seed), "-np", str(len(words)), "-p", *words]
+        )
 
 
 @dataclass(frozen=True)
@@ -121,13 +125,17 @@ def separation_parameters(file: ParameterFile, bounds_path: str | None) -> list[
     if bounds_path and re.search(r"^\s*number_parameters\s*:", read_text(bounds_path, 1 << 20), re.MULTILINE):
         source = ParameterFile(bounds_path)
         if source.names != file.names:
-            raise InputError(f"{bounds_path} has {', '.join(source.names)}; {file.path} has {', '.join(file.names)}")
+            raise InputError(
+                f"{bounds_path} has {', '.join(source.names)}; {file.path} has {', '.join(file.names)}"
+            )
     elif bounds_path:
         entries = read_bounds(bounds_path)
     elif file.bounds is None:
         raise InputError(f"{file.path} holds no bounds: give --bounds")
     if unknown := entries.keys() - set(file.names) - {split_name(name)[0] for name in file.names}:
-        raise InputError(f"{bounds_path}: there is no parameter {min(unknown)!r}; there are {', '.join(file.names)}")
+        raise InputError(
+            f"{bounds_path}: there is no parameter {min(unknown)!r}; there are {', '.join(file.names)}"
+        )
 
     parameters = []
     for i, (name, value) in enumerate(zip(file.names, file.values.tolist(), strict=True)):

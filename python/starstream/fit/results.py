@@ -46,7 +46,10 @@ def describe(parameters: Sequence[Parameter], best: Candidate, errors: Uncertain
         {"value": value, "min": parameter.low, "max": parameter.high, "fixed": not parameter.free}
         for parameter, value in zip(parameters, best.point.tolist(), strict=True)
     ]
-    content = {"likelihood": best.likelihood, "parameters": dict(zip((p.name for p in parameters), entries, strict=True))}
+    content = {
+        "likelihood": best.likelihood,
+        "parameters": dict(zip((p.name for p in parameters), entries, strict=True)),
+    }
     if errors is None:
         return content
     for row, index in enumerate(errors.indices):

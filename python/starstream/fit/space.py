@@ -31,7 +31,9 @@ class Parameter:
 
     def starting_at(self, start: float | None) -> "Parameter":
         """With another start, moved into the bounds."""
-        return dataclasses.replace(self, start=None if start is None else min(max(start, self.low), self.high))
+        return dataclasses.replace(
+            self, start=None if start is None else min(max(start, self.low), self.high)
+        )
 
     def to_axis(self, value: float) -> float:
         return value if self.pole is None else math.log(abs(value - self.pole))
@@ -45,8 +47,12 @@ class Parameter:
 class Axes:
     """Coordinates for some of the parameters, the others staying as they are in `base`."""
 
-    def __init__(self, parameters: Sequence[Parameter], base: Floats, moving: Sequence[int] | None = None) -> None:
-        self.indices = [i for i in (range(len(parameters)) if moving is None else moving) if parameters[i].free]
+    def __init__(
+        self, parameters: Sequence[Parameter], base: Floats, moving: Sequence[int] | None = None
+    ) -> None:
+        self.indices = [
+            i for i in (range(len(parameters)) if moving is None else moving) if parameters[i].free
+        ]
         self._parameters = [parameters[i] for i in self.indices]
         self._base = base
         self._low = np.array([parameter.low for parameter in parameters])
@@ -72,7 +78,9 @@ class Axes:
 
 def starting_point(parameters: Sequence[Parameter]) -> Floats:
     """Each parameter's start, or else the middle of its axis."""
-    middle = [p.from_axis((p.to_axis(p.low) + p.to_axis(p.high)) / 2) if p.free else p.low for p in parameters]
+    middle = [
+        p.from_axis((p.to_axis(p.low) + p.to_axis(p.high)) / 2) if p.free else p.low for p in parameters
+    ]
     return np.array([m if p.start is None else p.start for p, m in zip(parameters, middle, strict=True)])
 
 

@@ -25,7 +25,9 @@ _SAME_PEAK = 1.0
 
 
 class StripeSearch:
-    def __init__(self, parameters: Sequence[Parameter], nats: float, population: int, generations: int) -> None:
+    def __init__(
+        self, parameters: Sequence[Parameter], nats: float, population: int, generations: int
+    ) -> None:
         self._parameters = parameters
         self._nats = nats
         self._population = population
@@ -43,7 +45,9 @@ class StripeSearch:
             if all(angle in stream and self._spans_half_turn(stream[angle]) for angle in ("theta", "phi"))
         ]
 
-    def run(self, evaluate: Evaluator, *, start: Floats | None, restarts: int, batch: int, seed: int) -> Candidate:
+    def run(
+        self, evaluate: Evaluator, *, start: Floats | None, restarts: int, batch: int, seed: int
+    ) -> Candidate:
         """The best of a climb from `start` and of the restarts.
 
         The first batch of restarts builds models from nothing. Each later one varies the best so far.
@@ -82,11 +86,15 @@ class StripeSearch:
         found = self._climb(evaluate, point, moving, rough=True)
         for stream in self._streams:
             moving += stream.values()
-            found = self._climb(evaluate, self._place(evaluate, found.point, stream, random), moving, rough=True)
+            found = self._climb(
+                evaluate, self._place(evaluate, found.point, stream, random), moving, rough=True
+            )
         return self._climb(evaluate, found.point, moving)
 
-    def _vary(self, evaluate: Evaluator, parents: list[Candidate], index: int, random: np.random.Generator) -> Candidate:
-        """Takes out one stream in turn, or two, lets the rest settle, and puts them back where they help most."""
+    def _vary(
+        self, evaluate: Evaluator, parents: list[Candidate], index: int, random: np.random.Generator
+    ) -> Candidate:
+        """Takes out a stream or two, may let the rest settle, and puts them back where they help most."""
         if not self._streams:
             return parents[0]
         parent = parents[min(int(random.geometric(0.6)), len(parents)) - 1]
@@ -108,7 +116,9 @@ class StripeSearch:
             point[index] = self._parameters[index].low
         return point
 
-    def _place(self, evaluate: Evaluator, point: Floats, stream: dict[str, int], random: np.random.Generator) -> Floats:
+    def _place(
+        self, evaluate: Evaluator, point: Floats, stream: dict[str, int], random: np.random.Generator
+    ) -> Floats:
         parameters = list(self._parameters)
         if "epsilon" in stream:
             weight = parameters[stream["epsilon"]]
@@ -116,7 +126,9 @@ class StripeSearch:
             if low < high:
                 parameters[stream["epsilon"]] = dataclasses.replace(weight, low=low, high=high)
         axes = Axes(parameters, point, list(stream.values()))
-        return evolve(evaluate, axes, random, population=self._population, generations=self._generations).point
+        return evolve(
+            evaluate, axes, random, population=self._population, generations=self._generations
+        ).point
 
     def _polish(self, evaluate: Evaluator, point: Floats) -> Candidate:
         """Climbs with fresh scales and a fresh curvature, until that gains nothing."""
@@ -129,13 +141,26 @@ class StripeSearch:
         return best
 
     def _climb(
-        self, evaluate: Evaluator, point: Floats, moving: Sequence[int], rough: bool = False, tolerance: float = 3e-3
+        self,
+        evaluate: Evaluator,
+        point: Floats,
+        moving: Sequence[int],
+        rough: bool = False,
+        tolerance: float = 3e-3,
     ) -> Candidate:
         axes = Axes(self._parameters, point, moving)
         turning = np.isin(axes.indices, self._whole_turns)
         low, high = np.where(turning, -np.inf, axes.low), np.where(turning, np.inf, axes.high)
-        descent = Descent(evaluate, lambda place: axes.bounded(self._fold(axes.unbounded_point(place))), low, high, self._nats)
-        return descent.climb(axes.place(point), tolerance=0.1 if rough else tolerance, iterations=20 if rough else 150)
+        descent = Descent(
+            evaluate,
+            lambda place: axes.bounded(self._fold(axes.unbounded_point(place))),
+            low,
+            high,
+            self._nats,
+        )
+        return descent.climb(
+            axes.place(point), tolerance=0.1 if rough else tolerance, iterations=20 if rough else 150
+        )
 
     def _spans_half_turn(self, index: int) -> bool:
         return self._parameters[index].low <= 0 and self._parameters[index].high >= 3.14

@@ -23,7 +23,9 @@ class Uncertainty(NamedTuple):
     """Why each other free parameter has none. The covariance holds them at their best values."""
 
 
-def uncertainty(evaluate: Evaluator, parameters: Sequence[Parameter], best: Candidate, nats: float) -> Uncertainty:
+def uncertainty(
+    evaluate: Evaluator, parameters: Sequence[Parameter], best: Candidate, nats: float
+) -> Uncertainty:
     """`nats` times a likelihood is its natural logarithm."""
     unit = np.eye(len(parameters))
 
