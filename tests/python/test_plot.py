@@ -23,10 +23,12 @@ def test_residuals_are_in_standard_errors(data):
     observed, model = starstream.read_histogram(data), starstream.run(CLUSTER, ARGUMENTS, seed=1).histogram
     panels = plot.histograms(observed, model).axes
     assert len(panels) == 2 * (1 + sum((s.error > 0).any() for s in observed.statistics.values()))
-    expected = (model.fraction.value - observed.fraction.value) / np.hypot(
-        model.fraction.error, observed.fraction.error
-    )
-    assert panels[1].lines[0].get_ydata() == pytest.approx(expected[:, 0])
+    ours, theirs = model.statistics["beta_dispersion"], observed.statistics["beta_dispersion"]
+    both = (ours.error > 0) & (theirs.error > 0)
+    expected = (ours.value - theirs.value)[both] / np.hypot(ours.error, theirs.error)[both]
+    shown = panels[3].lines[0].get_ydata()
+    assert both.any() and shown[np.isfinite(shown)] == pytest.approx(expected)
+    assert max(abs(panels[1].lines[0].get_ydata())) < 4  # two draws of one model
 
 
 def test_the_wedge_puts_stars_at_their_distances(stripe):

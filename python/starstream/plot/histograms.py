@@ -26,9 +26,13 @@ _LABELS = {
 
 def _quantities(histogram: Histogram) -> dict[str, Measured]:
     """Those with a value in some bin, and NaN where there is none."""
+    # A simulation's own error of a fraction is far below the counting noise, which is what two draws show.
+    fraction, count = histogram.fraction, max(histogram.count, 1)
+    noise = np.sqrt(np.maximum(fraction.value * count, 1)) / count
+    counted = Measured(fraction.value, np.maximum(fraction.error, noise))
     found = {}
-    for name, (value, error) in {"fraction": histogram.fraction, **histogram.statistics}.items():
-        known = histogram.used & ((error > 0) | (name == "fraction"))
+    for name, (value, error) in {"fraction": counted, **histogram.statistics}.items():
+        known = histogram.used & (error > 0)
         if known.any():
             found[name] = Measured(
                 np.where(known, value, np.nan), np.where(known, np.maximum(error, 0), np.nan)

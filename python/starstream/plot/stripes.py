@@ -50,7 +50,7 @@ def wedge(stripe: Stripe, parameters: Values = None) -> Figure:
             )
     axes.text(0, 1.11 * rim, "μ", ha="center", va="center")
     axes.update_datalim([(0, 1.12 * rim)])
-    axes.margins(0.06, 0.02)
+    axes.margins(0.12, 0.02)
     axes.spines[["top", "right"]].set_visible(False)
     axes.set(xlabel="offset from the line of sight (kpc)", ylabel=f"distance towards μ = {middle:g}° (kpc)")
     axes.set_title(f"Stripe {stripe.file.wedge}: {len(mu):,} stars")
