@@ -1,1 +1,1 @@
-starstream_test(separation_test LINK starstream_separation)
+starstream_test(separation_tests LINK starstream_separation)

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "tests/nbody_stepping/fixtures.hpp"
+#include "tests/stepping/fixtures.hpp"
 #include "tests/support/engines.hpp"
 
 namespace starstream::nbody::testing {

@@ -1,4 +1,4 @@
-#include "tests/nbody_stepping/classic_tree.hpp"
+#include "tests/stepping/classic_tree.hpp"
 
 #include <algorithm>
 #include <array>

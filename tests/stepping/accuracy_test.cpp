@@ -6,8 +6,8 @@
 
 #include "common/random.hpp"
 #include "nbody/gravity/pair.h"
-#include "tests/nbody_stepping/classic_tree.hpp"
-#include "tests/nbody_stepping/fixtures.hpp"
+#include "tests/stepping/classic_tree.hpp"
+#include "tests/stepping/fixtures.hpp"
 #include "tests/support/engines.hpp"
 
 namespace starstream::nbody::testing {

@@ -9,7 +9,7 @@
 #include "nbody/gravity/frame.h"
 #include "nbody/gravity/moments.h"
 #include "nbody/gravity/settings.hpp"
-#include "tests/nbody_stepping/fixtures.hpp"
+#include "tests/stepping/fixtures.hpp"
 #include "tests/support/engines.hpp"
 
 namespace starstream::nbody::testing {

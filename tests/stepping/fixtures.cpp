@@ -1,4 +1,4 @@
-#include "tests/nbody_stepping/fixtures.hpp"
+#include "tests/stepping/fixtures.hpp"
 
 #include <array>
 #include <bit>

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "tests/nbody_stepping/fixtures.hpp"
+#include "tests/stepping/fixtures.hpp"
 #include "tests/support/engines.hpp"
 
 namespace starstream::nbody::testing {

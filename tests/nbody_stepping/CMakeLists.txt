@@ -1,1 +1,0 @@
-starstream_test(nbody_stepping_test LINK starstream_nbody_stepping starstream_nbody_models)

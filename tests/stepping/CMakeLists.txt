@@ -1,0 +1,1 @@
+starstream_test(stepping_tests LINK starstream_nbody_stepping starstream_nbody_models)
