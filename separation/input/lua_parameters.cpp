@@ -79,7 +79,7 @@ int map_arguments(lua_State* state) {
     take_field("epsilon");
     lua_setglobal(state, "background");
     lua_newtable(state);
-    for (int stream = 1; taken < length; ++stream) {
+    for (int stream = 1; stream <= length / 6; ++stream) {
         lua_newtable(state);
         for (const auto& field : stream_fields) take_field(field.first);
         lua_rawseti(state, -2, stream);
