@@ -4,6 +4,8 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/build/venv
+# shellcheck disable=SC2034  # what makes a tree compile all the code; for the scripts that test and lint
+everything=(-DSTARSTREAM_TESTS=ON -DSTARSTREAM_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python")
 
 die() {
     echo "$0: $*" >&2

@@ -1,4 +1,4 @@
-"""Runs clang-tidy on the named files, on every core, with the flags of the trees under build/."""
+"""Runs clang-tidy on the named files, on every core, with the flags of the tree in build/."""
 
 import json
 import os
@@ -14,11 +14,8 @@ BUILD = Path(__file__).resolve().parents[1] / "build"
 
 def compile_commands() -> dict[Path, list[str]]:
     """One command for each file. Of a file that is compiled for each SIMD level, the last."""
-    commands = {}
-    for database in [*BUILD.glob("*/compile_commands.json"), BUILD / "compile_commands.json"]:
-        for entry in json.loads(database.read_text()):
-            commands[Path(entry["file"]).resolve()] = shlex.split(entry["command"])
-    return commands
+    entries = json.loads((BUILD / "compile_commands.json").read_text())
+    return {Path(entry["file"]).resolve(): shlex.split(entry["command"]) for entry in entries}
 
 
 def for_clang(command: list[str]) -> list[str]:
