@@ -1,6 +1,6 @@
 #include "nbody/output/body_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>  // with core.h, clang cannot link format_to against a library that g++ built
 
 #include <algorithm>
 #include <initializer_list>
