@@ -57,7 +57,10 @@ SS_FN ss_u32 ss_link_count(ss_u32 link) { return link & 15U; }
 
 SS_FN SS_GLOBAL const SsPoint* ss_source(SS_GLOBAL const SsPoint* points, SS_GLOBAL const SsCell* cells,
                                          ss_u32 entry) {
-    return entry & SS_CELL_FLAG ? &cells[entry ^ SS_CELL_FLAG].point : &points[entry];
+    // A cell is as long as two points. In this form a CPU needs no branch, which it would mispredict.
+    const ss_u32 is_cell = entry / SS_CELL_FLAG;
+    SS_GLOBAL const SsPoint* base = is_cell ? &cells->point : points;
+    return base + (entry % SS_CELL_FLAG << is_cell);
 }
 
 /// A point's coordinate from a nearby origin.
