@@ -69,11 +69,12 @@ public:
         std::vector<double> walks(5);
         for (double& seconds : walks) seconds = stepper->probe_walk().seconds;
         const double walk = quantile(walks, 0.5);
+        const double sums = kernels.at(kernels.contains("sum_directly") ? "sum_directly" : "walk_groups");
         double total = 0;
         for (const auto& [name, seconds] : kernels) total += seconds;
-        return {{"tree", total - kernels.at("walk_groups") - kernels.at("move_bodies")},
+        return {{"tree", total - sums - kernels.at("move_bodies")},
                 {"walk", walk},
-                {"forces", kernels.at("walk_groups") - walk},
+                {"forces", sums - walk},
                 {"field", kernels.at("move_bodies") - integration},
                 {"integration", integration},
                 {"kernels", kernels}};
