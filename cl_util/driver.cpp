@@ -23,7 +23,7 @@ void check_fits(const Buffer& buffer, std::size_t bytes) {
 class DriverGpu::QueueFence final : public Fence {
 public:
     QueueFence(DriverGpu& gpu, Completion done) : gpu_(gpu), done_(std::move(done)) {}
-    void wait() override { gpu_.wait(done_, gpu_.fence_schedule_); }
+    void wait(std::chrono::nanoseconds slack) override { gpu_.wait(done_, gpu_.fence_schedule_, slack); }
 
 private:
     DriverGpu& gpu_;
@@ -74,8 +74,8 @@ void DriverGpu::fail(std::string_view message) const {
     throw DeviceError(fmt::format("{}: {}", label_, message));
 }
 
-void DriverGpu::wait(const Completion& done, WaitSchedule& schedule) const {
-    if (!wait_until(done, schedule)) fail("no answer for an hour");
+void DriverGpu::wait(const Completion& done, WaitSchedule& schedule, std::chrono::nanoseconds slack) const {
+    if (!wait_until(done, schedule, slack)) fail("no answer for an hour");
 }
 
 }  // namespace starstream::cl_util

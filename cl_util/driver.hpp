@@ -73,7 +73,7 @@ protected:
 private:
     class QueueFence;
 
-    void wait(const Completion& done, WaitSchedule& schedule) const;
+    void wait(const Completion& done, WaitSchedule& schedule, std::chrono::nanoseconds slack = {}) const;
 
     std::string label_;
     std::vector<std::unique_ptr<DriverKernel>> kernels_;

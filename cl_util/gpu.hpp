@@ -2,6 +2,7 @@
 // the driver call and its code, if the driver fails.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -57,8 +58,10 @@ struct Argument {
 class Fence {
 public:
     virtual ~Fence() = default;
-    /// Returns once all that was queued before the fence is done. A long wait sleeps.
-    virtual void wait() = 0;
+    /// Returns once all that was queued before the fence is done. A long wait sleeps. A caller
+    /// that has queued more work behind it can allow `slack` of lateness, and is woken less often.
+    virtual void wait(std::chrono::nanoseconds slack) = 0;
+    void wait() { wait({}); }
 };
 
 struct KernelTime {

@@ -31,7 +31,7 @@ void WaitSchedule::record(Duration busy_for) {
     next_ = (next_ + 1) % recent_.size();
 }
 
-bool wait_until(const std::function<bool()>& done, WaitSchedule& schedule) {
+bool wait_until(const std::function<bool()>& done, WaitSchedule& schedule, Duration slack) {
     using Clock = std::chrono::steady_clock;
     if (done()) return true;
     const Clock::time_point start = Clock::now();
@@ -39,7 +39,7 @@ bool wait_until(const std::function<bool()>& done, WaitSchedule& schedule) {
     Duration slept{};  // not the clock, which runs on while a process is stopped or starved
     do {
         waited = Clock::now() - start;
-        const Duration time = schedule.next_nap(waited);
+        const Duration time = std::max(schedule.next_nap(waited), slack);
         if (time > Duration::zero()) nap(time);
         slept += time;
         if (slept > patience) return false;

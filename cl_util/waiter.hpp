@@ -25,7 +25,9 @@ private:
     std::size_t next_ = 0;
 };
 
-/// Returns true once `done()`, or false after an hour of sleep: the device has hung.
-[[nodiscard]] bool wait_until(const std::function<bool()>& done, WaitSchedule& schedule);
+/// Returns true once `done()`, or false after an hour of sleep: the device has hung. No nap is
+/// shorter than `slack`.
+[[nodiscard]] bool wait_until(const std::function<bool()>& done, WaitSchedule& schedule,
+                              WaitSchedule::Duration slack = {});
 
 }  // namespace starstream::cl_util

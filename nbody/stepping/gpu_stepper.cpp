@@ -43,8 +43,9 @@ public:
     }
 
     void wait() override {
-        rotate();
-        finish_running();
+        gpu_.finish();
+        if (queued_.steps > 0) observe(queued_);
+        forget_batches();
     }
 
     std::vector<cl_util::KernelTime> take_profile() override { return gpu_.take_profile(); }
@@ -66,18 +67,22 @@ private:
 
     void rotate() {
         queued_.fence = gpu_.fence();
-        finish_running();
+        if (running_.fence) {
+            const std::chrono::duration<double> slack(pacer_.slack_seconds(queued_.steps));
+            running_.fence->wait(std::chrono::duration_cast<std::chrono::nanoseconds>(slack));
+            observe(running_);
+        }
         running_ = std::exchange(queued_, {});
     }
 
-    void finish_running() {
-        const Batch batch = std::exchange(running_, {});
-        if (!batch.fence) return;
-        batch.fence->wait();
-        const Clock::time_point begun = std::max(batch.start, last_finish_);
-        last_finish_ = Clock::now();
-        if (batch.steps > 0)
-            pacer_.observe(batch.steps, std::chrono::duration<double>(last_finish_ - begun).count());
+    void observe(const Batch& batch) {
+        pacer_.observe(batch.steps, std::chrono::duration<double>(Clock::now() - batch.start).count());
+    }
+
+    /// For when all is done: the time until the next step is the host's.
+    void forget_batches() {
+        queued_ = {};
+        running_ = {};
     }
 
     void move(const SsMove& move) override {
@@ -92,9 +97,7 @@ private:
         const std::size_t bytes = sizeof(double) * columns_.positions.size();
         gpu_.read(*bodies_.positions, columns_.positions.data(), bytes);
         gpu_.read(*velocities_, columns_.velocities.data(), bytes);
-        // All is done, and the time until the next step is the host's.
-        queued_ = {};
-        running_ = {};
+        forget_batches();
     }
 
     cl_util::Gpu& gpu_;
@@ -106,7 +109,6 @@ private:
     Pacer pacer_;
     Batch queued_;
     Batch running_;
-    Clock::time_point last_finish_;
 };
 
 }  // namespace

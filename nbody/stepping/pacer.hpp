@@ -15,12 +15,18 @@ public:
     /// device stops soon after the host does.
     [[nodiscard]] int batch() const;
 
-    /// `seconds` may include a pause of the host, so one observation at most doubles the estimate.
+    /// How late the host may wake while a batch of `steps` is queued behind the one that it awaits.
+    [[nodiscard]] double slack_seconds(int steps) const;
+
+    /// `seconds` runs from the batch's first launch until the host saw it done. That is never too
+    /// short, and about twice too long when it waited behind another batch. It may include a pause
+    /// of the host, so one observation at most doubles the estimate.
     void observe(int steps, double seconds);
 
 private:
     double launch_seconds_;
     double step_seconds_;
+    bool observed_ = false;
 };
 
 }  // namespace starstream::nbody

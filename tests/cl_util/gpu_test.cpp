@@ -141,11 +141,20 @@ TEST(Gpu, ProfilesOnlyOnRequest) {
 
 TEST(Gpu, ErrorsNameTheDeviceTheCallAndTheCode) {
     for (const Engine& engine : test::device_engines()) {
-        const bool cuda = engine.description.starts_with("CUDA");
-        EXPECT_THAT([&] { (void)engine.gpu->allocate(std::size_t{1} << 50); },
-                    ThrowsMessage<DeviceError>(AllOf(
-                        HasSubstr(engine.description), HasSubstr(cuda ? "cudaMalloc" : "clCreateBuffer"),
-                        HasSubstr(cuda ? "cudaErrorMemoryAllocation (2)" : "CL_INVALID_BUFFER_SIZE (-61)"))));
+        Gpu& gpu = *engine.gpu;
+        const auto names = [&](const char* call, const char* code) {
+            return ThrowsMessage<DeviceError>(
+                AllOf(HasSubstr(engine.description), HasSubstr(call), HasSubstr(code)));
+        };
+        if (engine.description.starts_with("CUDA")) {
+            EXPECT_THAT([&] { (void)gpu.allocate(std::size_t{1} << 50); },
+                        names("cudaMalloc", "cudaErrorMemoryAllocation (2)"));
+        } else {
+            // An OpenCL driver may put off an allocation until its first use.
+            Kernel& kernel = gpu.kernel(kernels::probe(), "probe_affine");
+            EXPECT_THAT([&] { gpu.launch(kernel, 1, 1, {'x'}); },
+                        names("clSetKernelArg", "CL_INVALID_ARG_SIZE (-51)"));
+        }
         EXPECT_THAT([&] { (void)engine.gpu->kernel(kernels::probe(), "absent"); },
                     ThrowsMessage<DeviceError>(HasSubstr("absent")));
     }

@@ -8,11 +8,12 @@ namespace {
 TEST(Pacer, CutsSlowStepsAndBatchesFastOnes) {
     Pacer pacer(0.02, 0.01);
     for (int i = 0; i < 10; ++i) pacer.observe(1, 0.5);
-    EXPECT_LE(0.5 / pacer.parts(), 0.01);
+    EXPECT_LE(0.5 / pacer.parts(), 0.02);
     EXPECT_EQ(pacer.batch(), 1);
-    for (int i = 0; i < 10; ++i) pacer.observe(10, 0.01);
+    for (int i = 0; i < 10; ++i) pacer.observe(10, 0.039);
     EXPECT_EQ(pacer.parts(), 1);
-    EXPECT_EQ(pacer.batch(), 10);
+    EXPECT_EQ(pacer.batch(), 15);
+    EXPECT_LT(pacer.slack_seconds(15), 15 * 0.0039 / 2) << "the device would run dry";
 }
 
 TEST(Pacer, IsNotMisledByOnePause) {
