@@ -15,7 +15,7 @@ from samples import BIN, CLUSTER, ENVIRONMENT, SEARCH, STARS, TRUTH, call, tag
 from starstream.fit.command import main
 
 # Masses above 30 make the script fail.
-CLUSTER_BOUNDS = "mass = [4, 36]\nradius = { min = 0.5, max = 4, log = true }\nbodies = 400\nsteps = 20\n"
+CLUSTER_BOUNDS = "mass = [4, 36]\nradius = { min = 0.5, max = 4, log = true }\nbodies = 400\nsteps = 50\n"
 STRIPE_BOUNDS = "q = [0.3, 1]\nepsilon2 = [-20, 20]\nmu2 = [350, 400]\nr2 = [2, 60]\n"
 JOURNAL = Path("fit/journal.jsonl")
 

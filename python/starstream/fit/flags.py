@@ -7,10 +7,10 @@ from pathlib import Path
 from starstream._program import finite, new_parser, stripe_flags
 
 
-def _at_least(least: int) -> Callable[[str], int]:
+def _count(least: int, most: int = 100_000) -> Callable[[str], int]:
     def integer(word: str) -> int:
-        if not least <= int(word) < 2**31:
-            raise argparse.ArgumentTypeError(f"{word} is not from {least} to {2**31 - 1}")
+        if not least <= int(word) <= most:
+            raise argparse.ArgumentTypeError(f"{word} is not from {least} to {most}")
         return int(word)
 
     return integer
@@ -31,11 +31,11 @@ def parser() -> argparse.ArgumentParser:
     add = nbody.add_argument_group("search").add_argument
     add(
         "--population",
-        type=_at_least(5),
+        type=_count(5),
         metavar="N",
         help="models in a generation (8 for each free parameter)",
     )
-    add("--generations", type=_at_least(0), default=30, metavar="N", help="after the first (30)")
+    add("--generations", type=_count(0), default=30, metavar="N", help="after the first (30)")
     add(
         "--tolerance",
         type=finite,
@@ -49,10 +49,10 @@ def parser() -> argparse.ArgumentParser:
     stripe_flags(separation)
     separation.add_argument("--bounds", metavar="FILE", help="TOML or a search file, over the bounds of -a")
     add = separation.add_argument_group("search").add_argument
-    add("--restarts", type=_at_least(0), default=16, metavar="N", help="0 only climbs from the start (16)")
-    add("--batch", type=_at_least(1), default=8, metavar="N", help="restarts that run side by side (8)")
-    add("--population", type=_at_least(5), default=30, metavar="N", help="when a stream is placed (30)")
-    add("--generations", type=_at_least(0), default=10, metavar="N", help="when a stream is placed (10)")
+    add("--restarts", type=_count(0), default=16, metavar="N", help="0 only climbs from the start (16)")
+    add("--batch", type=_count(1), default=8, metavar="N", help="restarts that run side by side (8)")
+    add("--population", type=_count(5), default=30, metavar="N", help="when a stream is placed (30)")
+    add("--generations", type=_count(0), default=10, metavar="N", help="when a stream is placed (10)")
     _shared_flags(separation, add, backend="cpu")
     return top
 
@@ -88,16 +88,16 @@ def _shared_flags(command: argparse.ArgumentParser, add: Callable[..., object], 
         metavar=("MIN", "MAX"),
         help="(5 standard errors, or else the bounds)",
     )
-    add("--points", type=_at_least(2), default=21, metavar="N", help="(21)")
+    add("--points", type=_count(2), default=21, metavar="N", help="(21)")
 
     add = command.add_argument_group("hardware, which changes no result").add_argument
     add(
         "--workers",
-        type=_at_least(1),
+        type=_count(1, 1024),
         metavar="N",
         help="evaluations at once (one for each GPU, or else core)",
     )
-    add("--nthreads", type=_at_least(1), metavar="N", help="for each worker (its share of the cores)")
+    add("--nthreads", type=_count(1, 1024), metavar="N", help="for each worker (its share of the cores)")
     add("--backend", choices=("auto", "cpu", "cuda", "opencl"), default=backend, help=f"({backend})")
-    add("--platform", type=_at_least(0), metavar="N", help="an OpenCL platform")
-    add("--device", type=_at_least(0), metavar="N", help="one GPU for all workers (each takes the next)")
+    add("--platform", type=_count(0), metavar="N", help="an OpenCL platform")
+    add("--device", type=_count(0), metavar="N", help="one GPU for all workers (each takes the next)")
