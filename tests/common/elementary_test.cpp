@@ -46,7 +46,10 @@ TEST(Elementary, EndsOfTheRange) {
 
 TEST(Maths, WholePowersAreExact) {
     double power = 1;
-    for (int n = 0; n <= 22; ++n, power *= 10) EXPECT_EQ(maths::pow(10, n), power) << n;
+    for (int n = 0; n <= 22; ++n) {
+        EXPECT_EQ(maths::pow(10, n), power) << n;
+        power *= 10;
+    }
     for (int n = -60; n <= 60; ++n) EXPECT_EQ(maths::pow(2, n), std::ldexp(1.0, n)) << n;
 }
 
