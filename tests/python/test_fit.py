@@ -101,7 +101,7 @@ def test_a_killed_fit_ends_as_an_unbroken_one(unbroken, how):
 
     assert main([*command, "-q"]) == 0
     assert result() == result(folder)
-    assert JOURNAL.read_bytes().startswith(kept) and len(records()) <= 1.01 * whole.count(b"\n")
+    assert JOURNAL.read_bytes().startswith(kept) and len(records()) == whole.count(b"\n") - 1
 
 
 def test_a_finished_fit_evaluates_nothing_more(unbroken):

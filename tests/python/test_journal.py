@@ -35,7 +35,12 @@ def opened(identity=IDENTITY):
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 @given(
-    st.lists(st.tuples(st.lists(numbers, min_size=2, max_size=2), numbers | st.text()), max_size=6), st.data()
+    st.lists(
+        st.tuples(st.lists(numbers, min_size=2, max_size=2), numbers | st.text()),
+        max_size=6,
+        unique_by=lambda entry: repr(entry[0]),
+    ).filter(lambda entries: all(point != [1.5, 2.5] for point, _ in entries)),
+    st.data(),
 )
 def test_a_journal_cut_anywhere_keeps_its_whole_lines_and_goes_on(entries, data):
     PATH.unlink(missing_ok=True)
@@ -44,11 +49,19 @@ def test_a_journal_cut_anywhere_keeps_its_whole_lines_and_goes_on(entries, data)
     cut = PATH.read_bytes()[: data.draw(st.integers(0, PATH.stat().st_size))]
     PATH.write_bytes(cut)
     with opened() as journal:
-        journal.add([[1.5, 0.0]], [-1.0])
+        journal.add([[1.5, 2.5]], [-1.0])
     with PATH.open("rb") as file:
         assert repr(list(Reader(file))) == repr(
-            [*entries[: max(cut.count(b"\n") - 1, 0)], ([1.5, 0.0], -1.0)]
+            [*entries[: max(cut.count(b"\n") - 1, 0)], ([1.5, 2.5], -1.0)]
         )
+
+
+def test_a_point_is_recorded_once():
+    with opened() as journal:
+        journal.add([[1.0, 2.0], [1.0, 2.0], [1.0, 3.0]], [-1.0, -1.0, "too heavy"])
+        journal.add([[1.0, 3.0], [2.0, 2.0]], ["too heavy", -2.0])
+    with PATH.open("rb") as file:
+        assert list(Reader(file)) == [([1.0, 2.0], -1.0), ([1.0, 3.0], "too heavy"), ([2.0, 2.0], -2.0)]
 
 
 def test_the_first_version_opens():

@@ -131,8 +131,11 @@ class Journal:
         return self._known.get(_key(point))
 
     def add(self, points: Sequence[Sequence[float]], verdicts: Sequence[Verdict]) -> None:
+        """Records each point once: two workers may have been given the same one."""
         lines = []
         for point, verdict in zip(points, verdicts, strict=True):
+            if self.get(point) is not None:
+                continue
             triples = zip(self._names, point, self._last, strict=True)
             changed = {name: new for name, new, old in triples if new.hex() != old.hex()}
             record = {"set": changed, "failure" if isinstance(verdict, str) else "likelihood": verdict}
