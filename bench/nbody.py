@@ -66,8 +66,12 @@ def run_process(command: list[str]) -> Process:
         if child.returncode:
             raise RuntimeError(f"{' '.join(command)} ended with status {child.returncode}:\n{output[-500:]}")
         digest = hashlib.sha256()
+        # Line by line, since Linux counts this process's peak memory into that of every later child.
         for path in sorted(Path(folder).glob("out.*")):
-            digest.update(re.sub(rb"(?m)^#.*\n", b"", path.read_bytes()))
+            with path.open("rb") as lines:
+                for line in lines:
+                    if not line.startswith(b"#"):
+                        digest.update(line)
     timing = re.search(r"<run_time>\s*(\S+)", output)
     return Process(
         seconds, float(timing[1]) if timing else 0.0, usage.ru_maxrss / 1024, digest.hexdigest()[:12]
