@@ -129,9 +129,14 @@ void fill_pass(const StarBlock& block, std::size_t first_star, const Row* rows, 
     for (std::size_t j = 0; j < block.point_count; ++j) {
         const SepPoint point = block.points[j];
         Points points;
-        for (std::size_t lane = 0; lane < pass_stars; ++lane) {
+        for (std::size_t lane = 0; lane < pass_stars; ++lane)
             points.distance[lane] = distance[lane] * point.ratio;
-            points.weight[lane] = sep_point_weight(point, sharpness[lane]);
+        // Inside the loop this test would become a mask, and fixed weights would cost an exponential too.
+        if (point.spread == 0.0) {
+            for (double& weight : points.weight) weight = point.weight;
+        } else {
+            for (std::size_t lane = 0; lane < pass_stars; ++lane)
+                points.weight[lane] = sep_point_weight(point, sharpness[lane]);
         }
         for (std::size_t row = 0; row < row_count; ++row) {
             const SepDensity& density = rows[row].density;
