@@ -131,9 +131,10 @@ void fill_pass(const StarBlock& block, std::size_t first_star, const Row* rows, 
         Points points;
         for (std::size_t lane = 0; lane < pass_stars; ++lane)
             points.distance[lane] = distance[lane] * point.ratio;
-        // Inside the loop this test would become a mask, and fixed weights would cost an exponential too.
+        // Without spread, one weight serves all stars. Tested lane by lane, it would cost an exponential too.
         if (point.spread == 0.0) {
-            for (double& weight : points.weight) weight = point.weight;
+            const double shared = sep_point_weight(point, sharpness[0]);
+            for (double& weight : points.weight) weight = shared;
         } else {
             for (std::size_t lane = 0; lane < pass_stars; ++lane)
                 points.weight[lane] = sep_point_weight(point, sharpness[lane]);
