@@ -39,11 +39,14 @@ def core_share(pid, seconds):
 
 def task_of_length(seconds, run, folder):
     """An N-body task that takes about that much of one core's time on this machine."""
-    trial = nbody(bodies=1000, steps=200)
-    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-    run(trial.program, *trial.arguments, "--backend", "cpu", "-n", "1", cwd=trial.stage(folder))
-    spent = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
-    return nbody(bodies=1000, steps=int(200 * seconds / spent))
+    steps, spent = 100, 0.0
+    while spent < 1:  # in a shorter trial, the set-up would pass for the cost of the steps
+        steps *= 2
+        trial = nbody(bodies=1000, steps=steps)
+        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+        run(trial.program, *trial.arguments, "--backend", "cpu", "-n", "1", cwd=trial.stage(folder))
+        spent = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+    return nbody(bodies=1000, steps=int(steps * seconds / spent))
 
 
 @pytest.mark.parametrize(("name", "plan_class", "threads"), [("nbody", "mt", 4), ("bundle", "", 1)])
@@ -73,7 +76,8 @@ def test_a_bad_command_line_fails_the_task(client, bin_dir):
 
 
 def test_a_task_survives_suspension_a_restart_and_throttling(client, bin_dir, run, tmp_path):
-    task = task_of_length(7, run, tmp_path / "alone")
+    # The client acts once a second, so the task gets up to 4 s of work done before the restart.
+    task = task_of_length(16, run, tmp_path / "alone")
     client.install(bin_dir / task.program)
     client.give(task)
     client.start()
@@ -101,7 +105,16 @@ def test_a_task_survives_suspension_a_restart_and_throttling(client, bin_dir, ru
     assert log.count("<search_application>") == log.count("Running on") == log.count("Resuming from") == 1
     assert client.log().count("task_state=SUSPENDED") > 2  # throttling is a suspension each second
     progress = client.progress()
-    assert progress == sorted(progress) and progress[0] > 0 and len(set(progress)) > 3
+    assert progress == sorted(progress) and progress[0] > 0
+
+
+def test_progress_keeps_rising(client, bin_dir):
+    client.install(bin_dir / ENDLESS.program)
+    client.give(ENDLESS)
+    client.start()
+    wait_for(lambda: len(set(client.progress())) > 3, "four different figures")
+    progress = client.progress()
+    assert progress == sorted(progress) and progress[0] > 0 and progress[-1] < 1
 
 
 def test_an_aborted_task_ends_itself(client, bin_dir):
