@@ -117,7 +117,8 @@ public:
             const Body& target = bodies[i * (bodies.size() / errors.size())];
             Vec3 exact{};
             for (const Body& source : bodies) {
-                exact = ss_add_direct(exact, source.position - target.position, source.mass, context.eps2);
+                exact = ss_add_direct(exact, source.position - target.position, source.mass,
+                                      context.softening.between(target.type, source.type));
             }
             errors[i] = length(target.velocity / context.timestep - exact) / length(exact);
         });

@@ -1,3 +1,5 @@
+starstream_library(starstream_nbody_base LINK starstream_common)
+
 add_subdirectory(potentials)
 add_subdirectory(models)
 add_subdirectory(gravity)

@@ -3,6 +3,8 @@
 #include <cstdint>
 
 #include "common/vec3.hpp"
+#include "nbody/level.hpp"
+#include "nbody/softening.hpp"
 
 namespace starstream::nbody {
 
@@ -18,6 +20,8 @@ struct Clipping {
 
 /// A workunit's settings: Lua's `NBodyCtx`.
 struct Context {
+    Level level = oldest_level;
+
     double time_evolve = 0;  ///< Gyr
     double time_back = 0;    ///< Gyr; only shown in the histogram file
     double timestep = 0;     ///< Gyr
@@ -25,7 +29,7 @@ struct Context {
     bool step_control = false;
     double controlled_steps = 900;
 
-    double eps2 = 0;  ///< the softening length squared, kpc^2
+    Softening softening;
     Criterion criterion = Criterion::tree_code;
     double theta = 0;
     bool use_quadrupole = true;
@@ -40,6 +44,7 @@ struct Context {
 
     double sun_distance = 8;  ///< the Sun is at (-sun_distance, 0, 0)
     Vec3 sun_velocity = {10.3, 229.2, 6.9};
+    bool left_handed = true;  ///< false reverses the sign of beta
 
     bool lmc = false;
     double lmc_mass = 0;
@@ -66,6 +71,7 @@ struct Context {
     std::int64_t clipping_passes = 6;
 
     bool simple_output = true;
+    bool stream_coordinate_output = false;  ///< `OutputLB`
     bool multi_output = false;
     std::int64_t output_frequency = 1000;
     bool initial_output = false;

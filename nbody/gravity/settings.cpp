@@ -37,7 +37,7 @@ GravitySettings gravity_settings(const Context& context, std::span<const Body> b
     GravitySettings settings;
     settings.direct = context.criterion == Criterion::exact || context.theta < least_tree_theta ||
                       bodies.size() <= SS_GROUP_SIZE || negative;
-    settings.eps2 = std::max(context.eps2, least_eps2);
+    settings.eps2 = std::max(context.softening.least(), least_eps2);
     settings.softening = std::sqrt(settings.eps2);
     constexpr ss_u64 exponent_bits = ss_u64{0x7ff} << 52;
     settings.mass_unit = ss_bits_double(ss_double_bits(std::clamp(total, 1e-200, 1e200)) & exponent_bits);

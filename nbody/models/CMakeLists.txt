@@ -1,1 +1,1 @@
-starstream_library(starstream_nbody_models LINK starstream_common)
+starstream_library(starstream_nbody_models LINK starstream_nbody_base)

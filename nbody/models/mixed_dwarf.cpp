@@ -140,7 +140,7 @@ std::vector<Body> build(std::string_view generator, const std::array<std::string
             body.velocity += placement.velocity;
             body.mass = profiles[c].body_mass() / static_cast<double>(component.count);
             body.id = ++id;
-            body.dark = component.dark;
+            body.type = plain_type(component.dark);
         }
     }
     return bodies;

@@ -67,7 +67,7 @@ std::vector<Body> plummer_sphere(const Placement& placement, double mass, double
         body.velocity = placement.velocity + speed * random_direction(random);
         body.mass = mass / static_cast<double>(placement.count);
         body.id = ++id;
-        body.dark = placement.dark;
+        body.type = plain_type(placement.dark);
     }
     return bodies;
 }
@@ -92,7 +92,7 @@ std::vector<Body> nfw_shells(const Placement& placement, double mass, double rho
     double rank = 0;
     for (Body& body : bodies) {
         body.mass = mass / static_cast<double>(placement.count);
-        body.dark = placement.dark;
+        body.type = plain_type(placement.dark);
         rank += 1;
         const std::int64_t outer = first_reached(inner, [&](std::int64_t edge) {
             return enclosed(static_cast<double>(edge) * shell_unit) >= (rank + 0.5) * body.mass;

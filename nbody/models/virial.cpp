@@ -17,6 +17,7 @@ constexpr std::size_t most_pairs = exact_bodies * exact_bodies;
 struct Point {
     Vec3 position;
     double mass;
+    std::int32_t type;
 };
 
 /// The light or the dark bodies, about the centre of mass of all.
@@ -30,7 +31,7 @@ Population gather(std::span<const Body> bodies, bool dark, const Body& centre) {
     double mass = 0;
     std::size_t count = 0;
     for (const Body& body : bodies) {
-        if (body.dark != dark || !(body.mass > 0)) continue;
+        if (body.dark() != dark || !(body.mass > 0)) continue;
         const Vec3 velocity = body.velocity - centre.velocity;
         population.twice_kinetic += body.mass * dot(velocity, velocity);
         mass += body.mass;
@@ -39,14 +40,14 @@ Population gather(std::span<const Body> bodies, bool dark, const Body& centre) {
     const double each = mass / sampled_bodies;
     double owed = each / 2;
     for (const Body& body : bodies) {
-        if (body.dark != dark || !(body.mass > 0)) continue;
+        if (body.dark() != dark || !(body.mass > 0)) continue;
         if (count <= exact_bodies) {
-            population.points.push_back({body.position - centre.position, body.mass});
+            population.points.push_back({body.position - centre.position, body.mass, body.type});
             continue;
         }
         owed += body.mass;
         while (owed >= each && population.points.size() < sampled_bodies) {
-            population.points.push_back({body.position - centre.position, each});
+            population.points.push_back({body.position - centre.position, each, body.type});
             owed -= each;
         }
     }
@@ -59,7 +60,8 @@ struct PairSums {
     double on_first = 0;
 };
 
-PairSums sum_pairs(const std::vector<Point>& first, const std::vector<Point>& second, double eps2) {
+PairSums sum_pairs(const std::vector<Point>& first, const std::vector<Point>& second,
+                   const Softening& softening) {
     const std::uint64_t all = std::uint64_t{first.size()} * second.size();
     const std::uint64_t pairs = std::min<std::uint64_t>(all, most_pairs);
     PairSums sums;
@@ -69,7 +71,7 @@ PairSums sum_pairs(const std::vector<Point>& first, const std::vector<Point>& se
         const Point& a = first[k * first.size() / pairs];
         const Point& b = second[pairs == all ? k % second.size() : spread];
         const Vec3 d = b.position - a.position;
-        const double s2 = dot(d, d) + eps2;
+        const double s2 = dot(d, d) + softening.between(a.type, b.type);
         if (!(s2 > 0)) continue;
         const double pull =
             a.mass * b.mass / (s2 * std::sqrt(s2)) * static_cast<double>(all) / static_cast<double>(pairs);
@@ -86,7 +88,7 @@ std::optional<double> ratio(double twice_kinetic, double binding) {
 
 }  // namespace
 
-VirialRatios virial_ratios(std::span<const Body> bodies, double eps2) {
+VirialRatios virial_ratios(std::span<const Body> bodies, const Softening& softening) {
     Body centre;
     for (const Body& body : bodies) {
         centre.position += body.mass * body.position;
@@ -99,15 +101,15 @@ VirialRatios virial_ratios(std::span<const Body> bodies, double eps2) {
 
     const Population stars = gather(bodies, false, centre);
     const Population halo = gather(bodies, true, centre);
-    const double among_stars = sum_pairs(stars.points, stars.points, eps2).mutual / 2;
-    const double among_halo = sum_pairs(halo.points, halo.points, eps2).mutual / 2;
-    const PairSums across = sum_pairs(stars.points, halo.points, eps2);
+    const double among_stars = sum_pairs(stars.points, stars.points, softening).mutual / 2;
+    const double among_halo = sum_pairs(halo.points, halo.points, softening).mutual / 2;
+    const PairSums across = sum_pairs(stars.points, halo.points, softening);
     return {.all = ratio(stars.twice_kinetic + halo.twice_kinetic, among_stars + among_halo + across.mutual),
             .stars = ratio(stars.twice_kinetic, among_stars + across.on_first)};
 }
 
-void report_virial_ratios(std::span<const Body> bodies, double eps2) {
-    const VirialRatios ratios = virial_ratios(bodies, eps2);
+void report_virial_ratios(std::span<const Body> bodies, const Softening& softening) {
+    const VirialRatios ratios = virial_ratios(bodies, softening);
     if (!ratios.all) return;
     std::string message = fmt::format("Starting virial ratio 2T/|W|: {:.3g}", *ratios.all);
     if (ratios.stars && ratios.stars != ratios.all)

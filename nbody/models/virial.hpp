@@ -4,6 +4,7 @@
 #include <span>
 
 #include "nbody/body.hpp"
+#include "nbody/softening.hpp"
 
 namespace starstream::nbody {
 
@@ -15,9 +16,9 @@ struct VirialRatios {
 };
 
 /// Exact for up to 512 bodies of each kind. For more, W comes from a fixed sample of pairs, to about 1%.
-[[nodiscard]] VirialRatios virial_ratios(std::span<const Body> bodies, double eps2);
+[[nodiscard]] VirialRatios virial_ratios(std::span<const Body> bodies, const Softening& softening);
 
 /// Notes the ratios in the log. Call it once, on a workunit's initial bodies.
-void report_virial_ratios(std::span<const Body> bodies, double eps2);
+void report_virial_ratios(std::span<const Body> bodies, const Softening& softening);
 
 }  // namespace starstream::nbody

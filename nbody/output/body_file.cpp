@@ -42,7 +42,7 @@ class Table {
 public:
     explicit Table(const BodyFileFormat& format)
         : simple_(format.context.simple_output), sun_(sun_of(format.context)) {
-        if (format.settings && !simple_) frame_ = stream_frame(*format.settings);
+        if (format.settings && !simple_) frame_ = stream_frame(*format.settings, format.context.left_handed);
     }
 
     [[nodiscard]] std::string heading() const {
@@ -66,7 +66,7 @@ public:
             }
         };
         const auto [x, v] = std::pair(body.position, body.velocity);
-        fmt::format_to(std::back_inserter(text), "{:8d}, {:8d}", body.dark ? 1 : 0, body.id);
+        fmt::format_to(std::back_inserter(text), "{:8d}, {:8d}", body.dark() ? 1 : 0, body.id);
         if (simple_) {
             add({x.x, x.y, x.z, v.x, v.y, v.z, body.mass});
         } else {

@@ -11,11 +11,19 @@
 
 namespace starstream::nbody {
 
+/// The columns that the flags of releases up to 1.90 ask for.
+enum class BodyColumns {
+    by_workunit,    ///< `SimpleOutput` decides
+    cartesian,      ///< `-x`
+    lbr_cartesian,  ///< `-b`
+};
+
 struct BodyFileFormat {
     Context context;                            ///< for `simple_output` and the Sun
     std::optional<HistogramSettings> settings;  ///< without it, the full form lacks lambda and beta
     bool has_galaxy = false;                    ///< the field is a built-in potential
     bool enclosed = false;                      ///< between <bodies> and </bodies>, as under BOINC
+    BodyColumns columns = BodyColumns::by_workunit;
 };
 
 /// Writes the file whole or not at all, in little memory. Throws OutputError.

@@ -1,6 +1,7 @@
 #include "nbody/output/description.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cmath>
@@ -66,6 +67,12 @@ std::string describe_halo(const Halo& halo) {
 
 std::string triple(Vec3 v) { return fmt::format("({}, {}, {})", v.x, v.y, v.z); }
 
+template <typename Number>
+std::string list_or_number(const std::vector<Number>& numbers) {
+    const std::string text = fmt::format("{}", fmt::join(numbers, ", "));
+    return numbers.size() == 1 ? text : '{' + text + '}';
+}
+
 std::string as_comments(std::string_view lines) {
     std::string text;
     for (const char c : lines) {
@@ -119,7 +126,8 @@ std::string describe(const Context& context) {
     add("timeEvolve", context.time_evolve);
     add("timestep", context.timestep);
     add("steps", context.steps);
-    add("eps2", context.eps2);
+    add("eps2", list_or_number(context.softening.eps2));
+    if (!context.softening.types.empty()) add("eps2_index", list_or_number(context.softening.types));
     add("criterion", name(context.criterion));
     add("theta", context.theta);
     add("useQuad", context.use_quadrupole);
@@ -170,7 +178,7 @@ std::string histogram_comments(const Context& context, const ExternalField& fiel
     text += line("Criterion", name(context.criterion));
     add("Theta", context.theta);
     text += line("Quadrupole Moments", context.use_quadrupole);
-    add("Eps", std::sqrt(context.eps2));
+    add("Eps", std::sqrt(context.softening.eps2.front()));
     add("Bar Time Error", bar_lag);
     text += line("Bar Angle Error", fixed(bar_lag * bar.pattern_speed, 6) + " rad");
     return as_comments(text + '\n' + describe(field) + '\n');

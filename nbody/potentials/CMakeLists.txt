@@ -1,2 +1,2 @@
-starstream_library(starstream_nbody_potentials LINK starstream_common)
+starstream_library(starstream_nbody_potentials LINK starstream_nbody_base)
 starstream_simd_sources(starstream_nbody_potentials field_loops.simd.cpp)

@@ -66,19 +66,18 @@ struct Stars {
     std::vector<std::int32_t> bins;  ///< -1 outside the grid
 };
 
-Stars locate_stars(std::span<const Body> bodies, const Sun& sun, const HistogramSettings& settings,
-                   ThreadPool& threads, Simd simd) {
+Stars locate_stars(std::span<const Body> bodies, const Sun& sun, const Rotation& frame,
+                   const HistogramSettings& settings, ThreadPool& threads, Simd simd) {
     Stars stars;
     stars.indices.reserve(bodies.size());
     for (std::uint32_t b = 0; b < bodies.size(); ++b) {
-        if (!bodies[b].dark) stars.indices.push_back(b);
+        if (!bodies[b].dark()) stars.indices.push_back(b);
     }
     const std::size_t count = stars.indices.size();
     stars.lambda.resize(count);
     stars.beta.resize(count);
     stars.bins.resize(count);
 
-    const Rotation frame = stream_frame(settings);
     const Axis lambda = lambda_axis(settings);
     const Axis beta = beta_axis(settings);
     const auto beta_bins = static_cast<std::int32_t>(settings.beta_bins);
@@ -216,7 +215,8 @@ Histogram make_histogram(std::span<const Body> bodies, const Context& context,
                          std::span<const LambdaRange> data_ranges) {
     Histogram histogram = empty_histogram(context, settings);
     const Sun sun = sun_of(context);
-    const Stars stars = locate_stars(bodies, sun, settings, threads, simd);
+    const Stars stars =
+        locate_stars(bodies, sun, stream_frame(settings, context.left_handed), settings, threads, simd);
     const Members members(stars, histogram.bins.size());
     histogram.count = static_cast<std::int64_t>(members.total());
     histogram.simulated = std::ssize(stars.indices);

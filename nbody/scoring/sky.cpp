@@ -37,8 +37,11 @@ Sun sun_of(const Context& context) {
                 turn(z_axis, 180 - celestial_pole_longitude)};
 }
 
-Rotation stream_frame(const HistogramSettings& settings) {
-    return turn(z_axis, -settings.psi) * turn(x_axis, -settings.theta) * turn(z_axis, -settings.phi);
+Rotation stream_frame(const HistogramSettings& settings, bool left_handed) {
+    Rotation frame =
+        turn(z_axis, -settings.psi) * turn(x_axis, -settings.theta) * turn(z_axis, -settings.phi);
+    if (!left_handed) frame.z = -frame.z;
+    return frame;
 }
 
 }  // namespace starstream::nbody

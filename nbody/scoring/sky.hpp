@@ -9,7 +9,7 @@ namespace starstream::nbody {
 
 [[nodiscard]] Sun sun_of(const Context& context);
 
-/// From Galactic axes to the stream's.
-[[nodiscard]] Rotation stream_frame(const HistogramSettings& settings);
+/// From Galactic axes to the stream's. Without `left_handed` the pole is mirrored, and with it beta.
+[[nodiscard]] Rotation stream_frame(const HistogramSettings& settings, bool left_handed = true);
 
 }  // namespace starstream::nbody

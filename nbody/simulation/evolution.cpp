@@ -44,7 +44,7 @@ RunState starting_state(const Script& script, ThreadPool& threads) {
     state.workunit = load_workunit(watched);
     state.script_inputs = *files;
     state.present_time = first_present_time(state.workunit.context);
-    report_virial_ratios(state.workunit.bodies, state.workunit.context.eps2);
+    report_virial_ratios(state.workunit.bodies, state.workunit.context.softening);
     return state;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "common/error.hpp"
+#include "nbody/output/body_file.hpp"
 #include "nbody/scoring/histogram.hpp"
 #include "nbody/workunit/workunit.hpp"
 
@@ -21,6 +22,8 @@ struct SimulationInputs {
 
     /// Without this and without data, a missing or faulty `makeHistogram` is only a warning.
     bool needs_histogram = false;
+
+    BodyColumns body_columns = BodyColumns::by_workunit;
 
     /// The path for a file of `InitialOutput` or `MultiOutput`, given its name. Unset, none is written.
     std::function<std::string(const std::string&)> snapshot_path{};

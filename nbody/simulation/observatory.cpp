@@ -22,7 +22,11 @@ HistogramSettings checked_settings(const Script& script, const Context& context)
 }  // namespace
 
 Observatory::Observatory(const SimulationInputs& inputs, const Workunit& workunit)
-    : format_{workunit.context, {}, workunit.field.potential.has_value(), inputs.script.under_boinc},
+    : format_{workunit.context,
+              {},
+              workunit.field.potential.has_value(),
+              inputs.script.under_boinc,
+              inputs.body_columns},
       bodies_(workunit.bodies.size()) {
     try {
         const HistogramSettings settings = checked_settings(inputs.script, workunit.context);

@@ -1,8 +1,7 @@
 #include "nbody/simulation/run_state.hpp"
 
+#include <algorithm>
 #include <concepts>
-#include <filesystem>
-#include <fstream>
 #include <optional>
 #include <type_traits>
 
@@ -11,23 +10,40 @@ namespace {
 
 using checkpoint::CheckpointError;
 
-constexpr std::uint32_t layout_version = 1;
+constexpr std::uint32_t layout_version = 2;
 
 // Each `members` lists a type's stored members in their order, for writing and for reading alike.
+// `io.layout` is the version in hand. A member that an older one lacks keeps its default.
 
 template <typename T, typename Plain>
 concept Is = std::same_as<std::remove_const_t<T>, Plain>;
 
 void members(auto& io, Is<Vec3> auto& v) { io(v.x, v.y, v.z); }
 void members(auto& io, Is<PhasePoint> auto& p) { io(p.position, p.velocity); }
-void members(auto& io, Is<Body> auto& b) { io(b.position, b.velocity, b.mass, b.id, b.dark); }
 void members(auto& io, Is<Clipping> auto& c) { io(c.sigma, c.correction); }
 void members(auto& io, Is<ScriptInput> auto& input) { io(input.name, input.hash); }
 void members(auto& io, Is<LmcStart> auto& lmc) { io(lmc.position, lmc.velocity, lmc.shifts); }
 
+void members(auto& io, Is<Body> auto& b) {
+    io(b.position, b.velocity, b.mass, b.id);
+    if (io.layout >= 2) {
+        io(b.type);
+    } else {
+        io.template migrate<bool>(b.type, plain_type);
+    }
+}
+
+void members(auto& io, Is<Softening> auto& s) {
+    if (io.layout >= 2) {
+        io(s.eps2, s.types);
+    } else {
+        io(s.eps2.front());
+    }
+}
+
 void members(auto& io, Is<Context> auto& c) {
     io(c.time_evolve, c.time_back, c.timestep, c.steps, c.step_control, c.controlled_steps);
-    io(c.eps2, c.criterion, c.theta, c.use_quadrupole);
+    io(c.softening, c.criterion, c.theta, c.use_quadrupole);
     io(c.tree_root_size, c.allow_incest, c.quiet_errors, c.orbit_b, c.orbit_r, c.orbit_velocity);
     io(c.sun_distance, c.sun_velocity);
     io(c.lmc, c.lmc_mass, c.lmc_scale, c.lmc_friction, c.coulomb_log);
@@ -37,6 +53,7 @@ void members(auto& io, Is<Context> auto& c) {
     io(c.beta_clipping, c.velocity_clipping, c.distance_clipping, c.proper_motion_clipping,
        c.momentum_clipping, c.clipping_passes);
     io(c.simple_output, c.multi_output, c.output_frequency, c.initial_output);
+    if (io.layout >= 2) io(c.level, c.left_handed, c.stream_coordinate_output);
 }
 
 void members(auto& io, Is<Disk> auto& d) {
@@ -80,6 +97,12 @@ public:
     explicit Out(checkpoint::Writer& writer) : writer_(writer) {}
     void operator()(const auto&... values) { (put(values), ...); }
 
+    static constexpr std::uint32_t layout = layout_version;
+
+    /// Only a reader meets an older layout.
+    template <typename Stored>
+    void migrate(const auto& /*value*/, auto /*convert*/) {}
+
 private:
     void put(bool value) { writer_.boolean(value); }
     void put(double value) { writer_.f64(value); }
@@ -114,8 +137,18 @@ private:
 
 class In {
 public:
-    explicit In(checkpoint::Reader& reader) : reader_(reader) {}
+    explicit In(checkpoint::Reader& reader) : layout(reader.version(layout_version)), reader_(reader) {}
     void operator()(auto&... values) { (get(values), ...); }
+
+    const std::uint32_t layout;
+
+    /// Reads a member that an older layout stored as another type.
+    template <typename Stored>
+    void migrate(auto& value, auto convert) {
+        Stored stored{};
+        get(stored);
+        value = convert(stored);
+    }
 
 private:
     void get(bool& value) { value = reader_.boolean(); }
@@ -127,7 +160,7 @@ private:
 
     template <typename T>
     void get(std::vector<T>& values) {
-        constexpr std::size_t smallest_item = 16;
+        constexpr std::size_t smallest_item = std::min<std::size_t>(sizeof(T), 16);
         values.resize(reader_.count(smallest_item));
         for (T& value : values) get(value);
     }
@@ -172,7 +205,6 @@ void write_state(checkpoint::Writer& writer, const RunState& state) {
 }
 
 RunState read_state(checkpoint::Reader& reader, const Script& script) {
-    reader.version(layout_version);
     bool has_function = false;
     RunState state;
     In{reader}(has_function, state);
@@ -187,17 +219,6 @@ std::uint64_t run_identity(const Script& script, const Histogram* data) {
     out(script.text, script.arguments, std::uint64_t{script.seed});
     if (data != nullptr) out(*data);
     return checkpoint::hash(writer.bytes());
-}
-
-std::optional<std::uint64_t> hash_file(const std::string& path) {
-    std::error_code unreadable;
-    if (!std::filesystem::is_regular_file(path, unreadable)) return std::nullopt;
-    std::ifstream file(path, std::ios::binary);
-    std::string block(std::size_t{1} << 20, '\0');
-    checkpoint::Writer hashes;
-    while (file.read(block.data(), std::ssize(block)).gcount() > 0)
-        hashes.u64(checkpoint::hash({block.data(), static_cast<std::size_t>(file.gcount())}));
-    return checkpoint::hash(hashes.bytes());
 }
 
 }  // namespace starstream::nbody

@@ -8,15 +8,10 @@
 #include "checkpoint/bytes.hpp"
 #include "nbody/potentials/orbits.hpp"
 #include "nbody/scoring/histogram.hpp"
+#include "nbody/simulation/script_inputs.hpp"
 #include "nbody/workunit/workunit.hpp"
 
 namespace starstream::nbody {
-
-/// A file that the script read during the set-up.
-struct ScriptInput {
-    std::string name;
-    std::uint64_t hash = 0;
-};
 
 struct RunState {
     Workunit workunit;  ///< its bodies are those after `step` steps of this pass
@@ -39,8 +34,5 @@ void write_state(checkpoint::Writer& writer, const RunState& state);
 
 /// The checkpoint::Job identity of a script and its data, if there are any.
 [[nodiscard]] std::uint64_t run_identity(const Script& script, const Histogram* data);
-
-/// The hash of a regular file's bytes. Empty for anything else: reading a pipe would use it up.
-[[nodiscard]] std::optional<std::uint64_t> hash_file(const std::string& path);
 
 }  // namespace starstream::nbody

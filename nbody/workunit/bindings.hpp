@@ -13,6 +13,11 @@ namespace starstream::nbody::binding {
 /// An NBodyCtx. Until it is validated, its `steps` ignores `Nstep_control`.
 struct ScriptContext : Context {
     bool has_coulomb_log = false;
+
+    // How the script wrote the softening.
+    bool eps2_is_list = false;
+    bool has_eps2_index = false;
+    std::optional<double> eps2_size;
 };
 
 // clang-format off
@@ -45,6 +50,13 @@ void open_potentials(lua_State* state);
 void open_orbits(lua_State* state, Session& session);
 void open_scales(lua_State* state);
 void open_generators(lua_State* state, Session& session);
+
+/// The level that the global `nbodyMinVersion` asks for now. Throws ScriptError if it is faulty.
+[[nodiscard]] Level current_level(lua_State* state);
+
+/// The context's `eps2`, `eps2_size` and `eps2_index`, and the check that they fit together.
+[[nodiscard]] Members softening_members();
+void validate_softening(const ScriptContext& context);
 
 /// Call this before making bodies. It refuses more than max_bodies in one state, and for each body
 /// raises the sandbox's limits by enough to make it in Lua.

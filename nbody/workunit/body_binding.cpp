@@ -16,7 +16,11 @@ void admit_bodies(lua_State* state, Session& session, std::size_t count) {
 void open_bodies(lua_State* state, Session& session) {
     static const Members members = {
         member<Body>("mass", &Body::mass), member<Body>("position", &Body::position),
-        member<Body>("velocity", &Body::velocity), member<Body>("ignore", &Body::dark)};
+        member<Body>("velocity", &Body::velocity),
+        Member{"ignore", [](lua_State* caller, void* body) { push(caller, within<Body>(body)->dark()); },
+               [](lua_State* caller, void* body, std::string_view what) {
+                   within<Body>(body)->type = plain_type(top<bool>(caller, what));
+               }}};
     static const lua::Names names = names_of(members);
     const auto create = [&session](lua_State* caller) {
         const auto keys = lua::Keys::named_or_positional(caller, "Body.create", names);
@@ -24,7 +28,7 @@ void open_bodies(lua_State* state, Session& session) {
         body.mass = keys.number("mass");
         body.position = object_key<Vec3>(keys, "position");
         body.velocity = object_key<Vec3>(keys, "velocity");
-        body.dark = keys.boolean("ignore", false);
+        body.type = plain_type(keys.boolean("ignore", false));
         admit_bodies(caller, session, 1);
         return push(caller, body);
     };

@@ -26,7 +26,7 @@ double next_number(std::string_view& line, std::string_view column, const LineRe
 Body parse_body(std::string_view line, const LineReader& lines) {
     const auto next = [&](std::string_view column) { return next_number(line, column, lines); };
     Body body;
-    body.dark = std::trunc(next("kind")) < 0;
+    body.type = plain_type(std::trunc(next("kind")) < 0);
     const double id = std::trunc(next("id"));
     if (id < INT32_MIN || id > INT32_MAX) lines.fail("id does not fit in 32 bits");
     body.id = static_cast<std::int32_t>(id);

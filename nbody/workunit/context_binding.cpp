@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
 #include <limits>
 
 #include "nbody/workunit/bindings.hpp"
@@ -45,14 +46,13 @@ Member coulomb_log_member() {
     return noted;
 }
 
-const Members& members() {
-    static const Members all = {
+Members plain_members() {
+    return {
         key("timeEvolve", &Context::time_evolve),
         key("timeBack", &Context::time_back),
         key("timestep", &Context::timestep),
         key("Nstep_control", &Context::step_control),
         key("Ntsteps", &Context::controlled_steps),
-        key("eps2", &Context::eps2),
         criterion_member(),
         key("theta", &Context::theta),
         key("useQuad", &Context::use_quadrupole),
@@ -93,7 +93,17 @@ const Members& members() {
         key("MultiOutput", &Context::multi_output),
         key("OutputFreq", &Context::output_frequency),
         key("InitialOutput", &Context::initial_output),
+        key("OutputLB", &Context::stream_coordinate_output),
+        key("leftHanded", &Context::left_handed),
     };
+}
+
+const Members& members() {
+    static const Members all = [] {
+        Members keys = softening_members();
+        std::ranges::copy(plain_members(), std::back_inserter(keys));
+        return keys;
+    }();
     return all;
 }
 
@@ -164,12 +174,13 @@ void require_finite_numbers(lua_State* state, ScriptContext context) {
 
 ScriptContext validated(lua_State* state, const ScriptContext& given) {
     ScriptContext context = given;
+    context.level = current_level(state);
     drop_tree_settings_if_exact(context);
     require_finite_numbers(state, context);
     constexpr double smallest = std::numeric_limits<double>::epsilon();
     require(context.time_evolve > smallest, "timeEvolve", "above 2^-52");
     require(context.timestep > smallest && context.steps > 0, "timestep", "above 2^-52");
-    require(context.eps2 > smallest, "eps2", "above 2^-52");
+    validate_softening(context);
     require(context.theta >= 0 && context.theta <= 1, "theta", "from 0 to 1");
     require(context.tree_root_size > 0, "treeRSize", "above 0");
     require(context.calibration_runs >= 0, "calibrationRuns", "0 or more");

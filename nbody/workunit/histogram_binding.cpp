@@ -36,23 +36,10 @@ const Members& members() {
     return all;
 }
 
-/// An optional list of numbers. The sandbox does not see the copy's memory, hence the limit.
 std::vector<double> number_list(const lua::Keys& keys, const char* key) {
-    constexpr std::size_t longest = 1000;
     if (!keys.has(key)) return {};
-    lua_State* const state = keys.state();
     keys.push(key);
-    if (!lua_istable(state, -1)) lua::refuse_type(state, -1, keys.label(key), "a list of numbers");
-    if (lua_objlen(state, -1) > longest)
-        throw ScriptError(fmt::format("{} may hold at most {} numbers", keys.label(key), longest));
-    std::vector<double> numbers(lua_objlen(state, -1));
-    int index = 0;
-    for (double& number : numbers) {
-        lua_rawgeti(state, -1, ++index);
-        number = lua::number_at(state, -1, fmt::format("{}, item {},", keys.label(key), index));
-        lua_pop(state, 1);
-    }
-    return numbers;
+    return top_numbers(keys.state(), keys.label(key), 1000);
 }
 
 std::optional<Vec3> optional_triple(const lua::Keys& keys, const char* key) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <utility>
 
@@ -12,8 +13,8 @@ namespace {
 
 using Version = std::pair<int, int>;
 
-/// The release of the original whose workunits run here.
-constexpr Version supported = {1, 93};
+/// The latest release of the original whose workunits run here.
+constexpr Version supported = {1, newest_level};
 
 std::string supported_text() { return fmt::format("{}.{}", supported.first, supported.second); }
 
@@ -39,10 +40,15 @@ std::optional<Version> parse_version(std::string_view text) {
     return version;
 }
 
-void check_version(lua_State* state) {
+}  // namespace
+
+Level current_level(lua_State* state) {
     lua_pushliteral(state, "nbodyMinVersion");
     lua_rawget(state, LUA_GLOBALSINDEX);
-    if (lua_isnil(state, -1)) return;
+    if (lua_isnil(state, -1)) {
+        lua_pop(state, 1);
+        return oldest_level;
+    }
     const std::string_view text = trim(lua::string_at(state, -1, "the version in nbodyMinVersion"));
     const std::optional<Version> wanted = parse_version(text);
     if (!wanted) {
@@ -53,9 +59,9 @@ void check_version(lua_State* state) {
         throw ScriptError(fmt::format("nbodyMinVersion asks for version {}, and this program supports {}",
                                       quote(text), supported_text()));
     }
+    lua_pop(state, 1);
+    return std::max(*wanted, Version{1, oldest_level}).second;
 }
-
-}  // namespace
 
 Interpreter::Interpreter(const Script& script)
     : session_{script},
@@ -75,7 +81,7 @@ Interpreter::Interpreter(const Script& script)
         open_generators(state, session_);
     });
     sandbox_.run(script.text, script.arguments);
-    protect(&check_version);
+    protect([](lua_State* state) { static_cast<void>(current_level(state)); });
 }
 
 void Interpreter::protect(const std::function<void(lua_State*)>& body) {

@@ -1,6 +1,7 @@
 #include "nbody/workunit/objects.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -63,6 +64,11 @@ struct Access {
             member.get(state, object(state));
             if (lua_isboolean(state, -1)) {
                 lua_pushstring(state, lua_toboolean(state, -1) != 0 ? "true" : "false");
+            } else if (lua_istable(state, -1)) {
+                const std::vector<double> list = top_numbers(state, member.name, lua_objlen(state, -1));
+                lua_pushstring(state, fmt::format("{{ {:g} }}", fmt::join(list, ", ")).c_str());
+            } else if (lua_isnil(state, -1)) {
+                lua_pushliteral(state, "nil");
             } else if (lua_isuserdata(state, -1) != 0) {
                 luaL_callmeta(state, -1, "__tostring");
             }
@@ -89,6 +95,20 @@ void* object_memory(lua_State* state, int index, const char* const& name) {
 void set_class(lua_State* state, const char* const& name) {
     push_metatable(state, name);
     lua_setmetatable(state, -2);
+}
+
+std::vector<double> top_numbers(lua_State* state, std::string_view what, std::size_t longest) {
+    if (!lua_istable(state, -1)) lua::refuse_type(state, -1, what, "a list of numbers");
+    if (lua_objlen(state, -1) > longest)
+        throw ScriptError(fmt::format("{} may hold at most {} numbers", what, longest));
+    std::vector<double> numbers(lua_objlen(state, -1));
+    int index = 0;
+    for (double& number : numbers) {
+        lua_rawgeti(state, -1, ++index);
+        number = lua::number_at(state, -1, fmt::format("{}, item {},", what, index));
+        lua_pop(state, 1);
+    }
+    return numbers;
 }
 
 lua::Names names_of(const Members& members) {

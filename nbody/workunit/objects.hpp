@@ -87,6 +87,9 @@ template <class T>
     }
 }
 
+/// The list at the top of the stack. The sandbox does not see the copy's memory, hence the limit.
+[[nodiscard]] std::vector<double> top_numbers(lua_State* state, std::string_view what, std::size_t longest);
+
 /// One member of a class. Its functions get the object's memory.
 struct Member {
     const char* name;

@@ -87,6 +87,13 @@ std::vector<Body> make_bodies(lua_State* state, const ScriptContext& context,
     return bodies;
 }
 
+void require_softenings(const Softening& softening, const std::vector<Body>& bodies) {
+    for (const Body& body : bodies) {
+        if (!softening.covers(body.type))
+            throw ScriptError(fmt::format("a body has the type {}, which 'eps2_index' lacks", body.type));
+    }
+}
+
 /// A potential written in Lua, in a state of its own.
 class FieldFunction {
 public:
@@ -136,6 +143,7 @@ Workunit load_workunit(const Script& script) {
     if (script.preview) script.preview(context, has_function);
     interpreter.protect([&](lua_State* state) {
         workunit.bodies = make_bodies(state, context, workunit.field.potential);
+        require_softenings(context.softening, workunit.bodies);
         workunit.context = static_cast<const Context&>(context);
         if (context.lmc) {
             workunit.field.lmc = std::move(interpreter.session().lmc);

@@ -27,7 +27,7 @@ nb::dict to_columns(const std::vector<Body>& bodies) {
     columns["velocity"] = column(bodies, [](const Body& body) { return body.velocity; });
     columns["mass"] = column(bodies, [](const Body& body) { return body.mass; });
     columns["id"] = column(bodies, [](const Body& body) { return body.id; });
-    columns["dark"] = column(bodies, [](const Body& body) -> std::uint8_t { return body.dark; });
+    columns["dark"] = column(bodies, [](const Body& body) -> std::uint8_t { return body.dark(); });
     return columns;
 }
 

@@ -187,10 +187,10 @@ TEST(MixedDwarf, HasStarsThenHaloEachCentredOnItsPlace) {
         for (std::size_t i = 0; i < bodies.size(); ++i) {
             const Body& body = bodies[i];
             ASSERT_EQ(body.id, i + 1);
-            ASSERT_EQ(body.dark, i >= 301);
-            ASSERT_EQ(body.mass, body.dark ? 48.0 / 700 : 12.0 / 301);
-            sums[body.dark ? 1 : 0].position += body.position - Vec3{10, -20, 30};
-            sums[body.dark ? 1 : 0].velocity += body.velocity - Vec3{-40, 50, 60};
+            ASSERT_EQ(body.dark(), i >= 301);
+            ASSERT_EQ(body.mass, body.dark() ? 48.0 / 700 : 12.0 / 301);
+            sums[body.dark() ? 1 : 0].position += body.position - Vec3{10, -20, 30};
+            sums[body.dark() ? 1 : 0].velocity += body.velocity - Vec3{-40, 50, 60};
         }
         for (const Body& sum : sums) EXPECT_LT(length(sum.position) + length(sum.velocity), 1e-10);
         EXPECT_EQ(length(bodies[0].position + bodies[150].position - Vec3{20, -40, 60}) < 1e-13, mirrored);
@@ -209,11 +209,11 @@ TEST(MixedDwarf, ThreadsChangeNoBit) {
 TEST(MixedDwarf, CuresBringTheSoftenedVirialRatioToOne) {
     const test::LogLines log;
     EXPECT_NEAR(
-        virial_ratios(generate({stars, halos[0], 20000, {}}, 40000), production_eps2).stars.value_or(0), 1.13,
-        0.03);
+        virial_ratios(generate({stars, halos[0], 20000, {}}, 40000), {{production_eps2}}).stars.value_or(0),
+        1.13, 0.03);
     for (const Dwarf& halo : halos) {
         const VirialRatios cured =
-            virial_ratios(generate({stars, halo, 40000, all_cures}, 80000), production_eps2);
+            virial_ratios(generate({stars, halo, 40000, all_cures}, 80000), {{production_eps2}});
         EXPECT_NEAR(cured.all.value_or(0), 1, 0.02);
         EXPECT_NEAR(cured.stars.value_or(0), 1, 0.02);
     }

@@ -23,9 +23,9 @@ double growth(bool cured) {
     Context context;
     context.timestep = 0.002;
     context.steps = 100;
-    context.eps2 = 0.066 * 0.066;
+    context.softening = {{0.066 * 0.066}};
     context.theta = 1;
-    const Cures cures = {.eps2 = cured ? context.eps2 : 0, .mirrored = true, .taper = cured};
+    const Cures cures = {.eps2 = cured ? context.softening.least() : 0, .mirrored = true, .taper = cured};
     Random random(1);
     std::vector<Body> bodies = mixed_dwarf(
         {2 * stars}, {{DwarfKind::plummer, 12, 0.2}, {DwarfKind::plummer, 48, 0.8}, stars, cures}, random);

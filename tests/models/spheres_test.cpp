@@ -24,13 +24,13 @@ TEST(PlummerSphere, StartsWithTheOriginalsBody) {
     EXPECT_LT(length(body.velocity - Vec3{1.427222672930606, -2.370858279876800, -2.376419050472620}), 1e-14);
     EXPECT_EQ(body.mass, 3);
     EXPECT_EQ(body.id, 1);
-    EXPECT_TRUE(body.dark);
+    EXPECT_TRUE(body.dark());
 }
 
 TEST(PlummerSphere, IsInVirialEquilibriumWhereverItIs) {
     Random random(2);
     const std::vector<Body> bodies = plummer_sphere({50000, {30, 0, 0}, {0, 200, 0}}, 12, 0.2, random);
-    EXPECT_NEAR(virial_ratios(bodies, 1e-8).all.value_or(0), 1, 0.015);
+    EXPECT_NEAR(virial_ratios(bodies, {{1e-8}}).all.value_or(0), 1, 0.015);
 }
 
 TEST(NfwShells, PutEachBodyInItsOwnShell) {
@@ -68,13 +68,13 @@ TEST(Virial, IsExactForAFewBodiesAndAbsentWithoutGravity) {
     const double speed = std::sqrt(2 * 4.0 / 125);
     const std::vector<Body> pair = {{{7, 0, 0}, {0, speed, 0}, 1, 0, false},
                                     {{3, 0, 0}, {0, -speed, 0}, 1, 0, true}};
-    EXPECT_NEAR(virial_ratios(pair, 9).all.value_or(0), 1, 1e-15);
-    EXPECT_NEAR(virial_ratios(pair, 9).stars.value_or(0), 1, 1e-15);
+    EXPECT_NEAR(virial_ratios(pair, {{9}}).all.value_or(0), 1, 1e-15);
+    EXPECT_NEAR(virial_ratios(pair, {{9}}).stars.value_or(0), 1, 1e-15);
 
     const test::LogLines log;
-    report_virial_ratios(std::span(pair).first(1), 9);
-    report_virial_ratios(std::vector<Body>(3), 9);
-    report_virial_ratios(pair, 0);
+    report_virial_ratios(std::span(pair).first(1), {{9}});
+    report_virial_ratios(std::vector<Body>(3), {{9}});
+    report_virial_ratios(pair, Softening{});
     EXPECT_THAT(log.lines(), ElementsAre(HasSubstr("2T/|W|: 0.512")));
 }
 
@@ -84,7 +84,7 @@ TEST(Virial, SampleWeighsBodiesByTheirMass) {
         const Vec3 outward = {std::cos(i), std::sin(i), 0};
         ring.push_back({10 * outward, 10 * cross({0, 0, 1}, outward), 1e-4});
     }
-    EXPECT_NEAR(virial_ratios(ring, 1e-2).all.value_or(0), 1, 0.03);
+    EXPECT_NEAR(virial_ratios(ring, {{1e-2}}).all.value_or(0), 1, 0.03);
 }
 
 TEST(Scales, TimeSteps) {

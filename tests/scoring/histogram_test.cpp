@@ -126,7 +126,7 @@ TEST(Binning, CountsLightBodiesOnTheGrid) {
     std::vector<Body> bodies = {body_at(-40, -5), body_at(-40, 5), body_at(-1, 5),   body_at(20, -24),
                                 body_at(51, 0),   body_at(0, 26),  body_at(0, 0, 0), body_at(20, 5)};
     bodies[6].mass = 0.25;  // at the Sun, where it has no direction
-    bodies[7].dark = true;
+    bodies[7].type = dark_type;
     const Histogram histogram = bin(bodies, galactic_grid(2, 2));
     EXPECT_EQ(histogram.count, 4);
     EXPECT_EQ(histogram.simulated, 7);

@@ -38,7 +38,7 @@ inline std::vector<Body> stream(std::size_t count, std::uint32_t seed) {
         const Vec3 place = {60 * peaked(), 20 * peaked(), 20 + peaked()};
         Body body = body_at(place.x, place.y, place.z);
         body.velocity = {100 + 9 * peaked(), 9 * peaked(), 9 * peaked()};
-        body.dark = i % 4 == 3;
+        body.type = plain_type(i % 4 == 3);
         body.id = static_cast<std::int32_t>(i + 1);
         bodies.push_back(body);
     }

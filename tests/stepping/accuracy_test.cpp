@@ -32,7 +32,7 @@ const cl_util::Engine& fast_engine() { return test::cpu_engines().back(); }
 
 Errors tree_errors(const Problem& problem) {
     return compare(self_gravity(fast_engine(), problem), 1,
-                   exact_gravity(problem.context.eps2, problem.bodies, 1));
+                   exact_gravity(problem.context.softening, problem.bodies, 1));
 }
 
 /// A thin exponential disk, the hardest case for a Taylor series about a group.
@@ -60,7 +60,7 @@ TEST(InverseSquareRoot, MeetsItsStatedError) {
 TEST(Accuracy, IsAtLeastTheClassicTreesAndRisesAsThetaFalls) {
     constexpr std::size_t stride = 8;
     for (Problem problem : {sphere(4000, {3, 20, -9}), disk(4000)}) {
-        const std::vector<Vec3> exact = exact_gravity(problem.context.eps2, problem.bodies, stride);
+        const std::vector<Vec3> exact = exact_gravity(problem.context.softening, problem.bodies, stride);
         double last_median = 1;
         for (const auto& [criterion, theta] : {std::pair{Criterion::tree_code, 1.0},
                                                {Criterion::sw93, 0.8},
@@ -94,7 +94,7 @@ TEST(Accuracy, HoldsAtAnyScaleAndDistance) {
          {std::tuple{1e-12, 1e-30, 0.0}, {1e15, 1e40, 0.0}, {1e-3, 1.0, 50.0}, {1e-6, 1.0, 1e3}}) {
         SCOPED_TRACE(size);
         Problem problem = sphere(700);
-        problem.context.eps2 *= size * size;
+        problem.context.softening.eps2[0] *= size * size;
         for (Body& body : problem.bodies) {
             body.position = body.position * size + Vec3{distance, -distance, distance};
             body.mass *= mass;

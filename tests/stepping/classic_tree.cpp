@@ -61,9 +61,9 @@ Vec3 walk(const Context& context, const Node& node, Vec3 target) {
         for (const Node& child : node.children) sum += walk(context, child, target);
         return sum;
     }
-    sum = softened_pull(node.mass, d, context.eps2);
+    sum = softened_pull(node.mass, d, context.softening.least());
     if (!context.use_quadrupole) return sum;
-    const double s2 = dot(d, d) + context.eps2;
+    const double s2 = dot(d, d) + context.softening.least();
     const Vec3 qd = {dot(node.quadrupole[0], d), dot(node.quadrupole[1], d), dot(node.quadrupole[2], d)};
     return sum + (d * (2.5 * dot(d, qd) / s2) - qd) / (s2 * s2 * std::sqrt(s2));
 }
@@ -83,12 +83,14 @@ std::vector<Vec3> classic_gravity(const Context& context, std::span<const Body> 
     return result;
 }
 
-std::vector<Vec3> exact_gravity(double eps2, std::span<const Body> bodies, std::size_t stride) {
+std::vector<Vec3> exact_gravity(const Softening& softening, std::span<const Body> bodies,
+                                std::size_t stride) {
     std::vector<Vec3> result;
     for (std::size_t i = 0; i < bodies.size(); i += stride) {
         Vec3 sum{};
         for (const Body& body : bodies)
-            sum += softened_pull(body.mass, body.position - bodies[i].position, eps2);
+            sum += softened_pull(body.mass, body.position - bodies[i].position,
+                                 softening.between(bodies[i].type, body.type));
         result.push_back(sum);
     }
     return result;

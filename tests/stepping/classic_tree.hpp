@@ -13,6 +13,6 @@ namespace starstream::nbody::testing {
 std::vector<Vec3> classic_gravity(const Context& context, std::span<const Body> bodies, std::size_t stride);
 
 /// The same by the direct sum.
-std::vector<Vec3> exact_gravity(double eps2, std::span<const Body> bodies, std::size_t stride);
+std::vector<Vec3> exact_gravity(const Softening& softening, std::span<const Body> bodies, std::size_t stride);
 
 }  // namespace starstream::nbody::testing

@@ -14,7 +14,7 @@ Problem sphere(std::size_t count, Vec3 centre) {
     problem.context.timestep = 5e-4;
     problem.context.steps = 100;
     problem.context.time_evolve = 0.05;
-    problem.context.eps2 = 1e-3;
+    problem.context.softening = {{1e-3}};
     problem.context.theta = 1;
     return problem;
 }

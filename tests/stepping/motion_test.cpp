@@ -37,8 +37,9 @@ Totals totals(const std::vector<Body>& bodies, double eps2) {
 
 /// Runs for about four crossing times.
 void expect_conservation(const Problem& problem, double energy_tolerance, double momentum_tolerance) {
-    const Totals before = totals(problem.bodies, problem.context.eps2);
-    const Totals after = totals(evolve(test::cpu_engines().back(), problem, 500), problem.context.eps2);
+    const Totals before = totals(problem.bodies, problem.context.softening.least());
+    const Totals after =
+        totals(evolve(test::cpu_engines().back(), problem, 500), problem.context.softening.least());
     EXPECT_NEAR(after.energy / before.energy, 1, energy_tolerance);
     EXPECT_LT(length(after.momentum - before.momentum), momentum_tolerance * before.momentum_size);
     EXPECT_LT(length(after.spin - before.spin), momentum_tolerance * before.spin_size);
@@ -59,7 +60,7 @@ TEST(Leapfrog, ConvergesAtSecondOrder) {
         problem.field.lmc.reset();
         problem.context.lmc = false;
         problem.field.potential->disk2 = {};
-        problem.context.eps2 = 0.01;
+        problem.context.softening = {{0.01}};
         problem.context.timestep = 0.02 / steps;
         return evolve(test::scalar_engine(), problem, steps)[0].position;
     };

@@ -31,7 +31,7 @@ TEST(SameBits, InTheDirectSum) {
 TEST(SameBits, WhenListsAndTheStackFill) {
     Problem problem = sphere(8000);
     problem.context.theta = 0.2;
-    problem.context.eps2 = 1e-8;
+    problem.context.softening = {{1e-8}};
     const std::vector<Body> expected = evolve(test::cpu_engines().back(), problem, 1);
     for (const cl_util::Engine& engine : test::device_engines()) {
         EXPECT_EQ(first_difference(evolve(engine, problem, 1), expected), std::nullopt);

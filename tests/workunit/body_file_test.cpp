@@ -30,8 +30,8 @@ TEST(BodyFile, RandomBodiesSurviveEveryWayOfSavingThem) {
                                                        id,
                                                        number() < 0});
             text += pick(std::array{"\n", "\r\n", "\r", "\r\n \t\r\n", "\n  # note\n"});
-            text +=
-                body.dark ? pick(std::array{"-1", "-1.0", " -7"}) : pick(std::array{"1", "+1", "0", "-0.5"});
+            text += body.dark() ? pick(std::array{"-1", "-1.0", " -7"})
+                                : pick(std::array{"1", "+1", "0", "-0.5"});
             for (const double value : {1.0 * id, body.position.x, body.position.y, body.position.z,
                                        body.velocity.x, body.velocity.y, body.velocity.z, body.mass})
                 text += fmt::format("{}{}", pick(std::array{" ", "\t", "  \t "}), value);
@@ -40,7 +40,7 @@ TEST(BodyFile, RandomBodiesSurviveEveryWayOfSavingThem) {
         const std::vector<Body> read = parse_body_file(text, "bodies");
         ASSERT_TRUE(std::ranges::equal(read, bodies, [](const Body& a, const Body& b) {
             return a.position == b.position && a.velocity == b.velocity && a.mass == b.mass && a.id == b.id &&
-                   a.dark == b.dark;
+                   a.type == b.type;
         })) << text;
     }
 }

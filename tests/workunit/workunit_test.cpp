@@ -31,9 +31,9 @@ TEST(Workunit, ListsAreJoinedLastFirstAndArgumentsAreCopies) {
           return { body(1), body(2) }, {}, { body(3), body(4) }
         end)");
     std::vector<double> masses;
-    for (const Body& body : workunit.bodies) masses.push_back(body.dark ? -body.mass : body.mass);
+    for (const Body& body : workunit.bodies) masses.push_back(body.dark() ? -body.mass : body.mass);
     EXPECT_THAT(masses, ElementsAre(-3, 4, 1, 2));
-    EXPECT_EQ(workunit.context.eps2, 0.01);
+    EXPECT_EQ(workunit.context.softening.least(), 0.01);
     EXPECT_EQ(workunit.field.potential.value_or(Potential{}).halo.kind, HaloKind::logarithmic);
 }
 
