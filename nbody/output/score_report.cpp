@@ -97,6 +97,11 @@ std::string result_tags(const Score& score) {
     return text;
 }
 
+std::string describe_entries(const Score& score) {
+    return fmt::format("The model has no value in {} of the data's {} measured entries (dispersions and means)",
+                       score.empty_entries, score.measured_entries);
+}
+
 std::string explain_match(const Histogram& data, const Histogram& model, const Score& score) {
     return term_table(score) + count_table(data, model) + statistic_table(data, model, score);
 }

@@ -31,6 +31,7 @@ struct Measurement {
     double value = 0;
     double error = -1;  ///< 0 or less means that there is no value
 
+    [[nodiscard]] bool has_value() const { return error > 0; }
     bool operator==(const Measurement&) const = default;
 };
 

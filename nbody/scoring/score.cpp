@@ -18,7 +18,10 @@ std::vector<Term> terms_of(const Context& context) {
 }
 
 Score limited(Score score) {
-    if (std::isnan(score.total)) return {};
+    if (std::isnan(score.total)) {
+        score.total = worst_score;
+        score.terms.clear();
+    }
     if (std::abs(score.total) > worst_score) score.total = worst_score;
     if (score.total == 0) score.total = best_score;
     for (TermValue& term : score.terms) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -64,6 +65,11 @@ struct TermValue {
 struct Score {
     double total = worst_score;
     std::vector<TermValue> terms;  ///< in the order of Term
+
+    /// The values that the data's used bins hold for the dispersions and means that are switched on.
+    std::int64_t measured_entries = 0;
+    /// Those for which the model has no value. Each costs a flat 12.5, which can be less than a bad value.
+    std::int64_t empty_entries = 0;
 
     bool operator==(const Score&) const = default;
 };

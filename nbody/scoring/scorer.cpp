@@ -160,8 +160,22 @@ double Scorer::term(Term term, const Histogram& model) const {
                                        : binwise_shape_term(data_, model, method_);
 }
 
+Score Scorer::unscored(const Histogram& model) const {
+    Score result;
+    for (const Term each : terms_) {
+        const std::optional<Statistic> statistic = info(each).statistic;
+        if (!statistic) continue;
+        for (const BinTerm& bin : statistic_terms(data_, model, *statistic)) {
+            ++result.measured_entries;
+            if (!bin.model.has_value()) ++result.empty_entries;
+        }
+    }
+    return result;
+}
+
 Score Scorer::score(const Histogram& model) const {
-    Score result = {0, {}};
+    Score result = unscored(model);
+    result.total = 0;
     for (const Term each : terms_) {
         result.terms.push_back({each, term(each, model)});
         result.total += result.terms.back().value;
@@ -171,7 +185,7 @@ Score Scorer::score(const Histogram& model) const {
 
 Score Scorer::match(const Histogram& model) const {
     check_same_grid(data_, model, size_from_centres(data_));
-    if (model.count == 0) return {};
+    if (model.count == 0) return unscored(model);
     check_columns(model, terms_);
     Score result = score(model);
     return std::isinf(result.total) ? limited(std::move(result)) : result;
@@ -182,7 +196,7 @@ Score Scorer::score_simulation(const Histogram& model, std::size_t all_bodies) c
     if (method_ != ShapeMethod::emd ||
         static_cast<double>(model.count) >= least_share * static_cast<double>(all_bodies))
         return limited(score(model));
-    Score result;
+    Score result = unscored(model);
     for (const Term each : terms_) result.terms.push_back({each, each == Term::shape ? worst_score : 0});
     return result;
 }

@@ -31,6 +31,8 @@ public:
 
 private:
     void prepare();
+    /// The worst score, with no terms but with the counts of entries.
+    [[nodiscard]] Score unscored(const Histogram& model) const;
     [[nodiscard]] double term(Term term, const Histogram& model) const;
     [[nodiscard]] Score score(const Histogram& model) const;
 

@@ -83,7 +83,7 @@ nb::tuple match(const Histogram& data, const Histogram& model, const std::vector
 nb::tuple to_likelihood(const nbody::Score& score) {
     nb::dict terms;
     for (const auto& [term, value] : score.terms) terms[name_of(term)] = -value;
-    return nb::make_tuple(-score.total, terms);
+    return nb::make_tuple(-score.total, terms, score.measured_entries, score.empty_entries);
 }
 
 void bind_histogram(nb::module_& module) {

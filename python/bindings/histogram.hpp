@@ -5,7 +5,8 @@
 
 namespace starstream::python {
 
-/// The likelihood and a dict of its terms: minus the score's, as in the result tags.
+/// The likelihood and a dict of its terms (minus the score's, as in the result tags), then the counts of
+/// measured and of empty entries.
 [[nodiscard]] nb::tuple to_likelihood(const nbody::Score& score);
 
 }  // namespace starstream::python

@@ -17,12 +17,31 @@ class Measured(NamedTuple):
     error: Floats
 
 
-class Likelihood(NamedTuple):
-    """The N-body result tags: minus the score, so that larger is better."""
-
+class _Tags(NamedTuple):
     total: float
     terms: dict[str, float]
     """By name: "shape", "mass", then each statistic and "momentum" that is switched on."""
+
+
+class Likelihood(_Tags):
+    """The N-body result tags: minus the score, so that larger is better. It unpacks as `total, terms`."""
+
+    measured_entries: int = 0
+    """The values that the data's used bins hold for the dispersions and means that are switched on."""
+    empty_entries: int = 0
+    """Those for which the model has no value. Each costs a flat 12.5, which can be less than a bad value."""
+
+    def __new__(
+        cls, total: float, terms: dict[str, float], measured_entries: int = 0, empty_entries: int = 0
+    ) -> "Likelihood":
+        made = super().__new__(cls, total, terms)
+        made.measured_entries = measured_entries
+        made.empty_entries = empty_entries
+        return made
+
+    def __repr__(self) -> str:
+        counts = f"measured_entries={self.measured_entries}, empty_entries={self.empty_entries}"
+        return f"Likelihood(total={self.total!r}, terms={self.terms!r}, {counts})"
 
     @property
     def values(self) -> Floats:
@@ -49,7 +68,11 @@ class Histogram:
     """Of `count`."""
     statistics: dict[str, Measured]
     """Those that it has of "beta_dispersion", "velocity_dispersion", "beta_mean", "velocity_mean",
-    "distance", "proper_motion_dec" and "proper_motion_ra"."""
+    "distance", "proper_motion_dec" and "proper_motion_ra".
+
+    Angles are in degrees, heliocentric distances in kpc and proper motions in mas/yr. The velocities are
+    along the line of sight in the Galactic standard of rest (GSR), in kpc/Gyr: they are those that an
+    observer at the Sun's place, but at rest in the Galaxy, would measure."""
 
     def __init__(self, native: _core.Histogram) -> None:
         contents = native.contents()
