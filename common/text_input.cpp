@@ -101,7 +101,8 @@ LineReader::LineReader(std::string_view text, std::string name)
 std::optional<std::string_view> LineReader::next() {
     while (!rest_.empty()) {
         const auto* const end = std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; });
-        const std::string_view line = trim({rest_.begin(), end});
+        line_ = {rest_.begin(), end};
+        const std::string_view line = trim(line_);
         rest_ = {end, rest_.end()};
         rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest_.size()));
         ++line_number_;
@@ -111,7 +112,11 @@ std::optional<std::string_view> LineReader::next() {
 }
 
 void LineReader::fail(std::string_view cause) const {
-    throw InputError(fmt::format("{}, line {}: {}", name_, std::max<std::size_t>(line_number_, 1), cause));
+    fail_at(std::max<std::size_t>(line_number_, 1), cause);
+}
+
+void LineReader::fail_at(std::size_t line, std::string_view cause) const {
+    throw InputError(fmt::format("{}, line {}: {}", name_, line, cause));
 }
 
 }  // namespace starstream

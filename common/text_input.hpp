@@ -37,12 +37,16 @@ public:
 
     [[nodiscard]] std::optional<std::string_view> next();
     [[nodiscard]] std::size_t line_number() const { return line_number_; }
+    /// The current line as it stands, with any blanks and tabs at its ends.
+    [[nodiscard]] std::string_view whole_line() const { return line_; }
 
     /// Throws InputError with the name, the current line's number and `cause`.
     [[noreturn]] void fail(std::string_view cause) const;
+    [[noreturn]] void fail_at(std::size_t line, std::string_view cause) const;
 
 private:
     std::string_view rest_;
+    std::string_view line_;
     std::string name_;
     std::size_t line_number_ = 0;
 };
