@@ -56,6 +56,10 @@ public:
     /// Brings the state to the host and writes all of it, after a u32 version of its layout.
     virtual void save(Writer& writer) = 0;
 
+    /// Throws CheckpointError for a state of the same identity that is yet another run's: a later
+    /// release wrote it, or from files that the identity does not cover and that have changed.
+    virtual void check_state(Reader& /*reader*/) const {}
+
     /// Takes the state that save() of this or any earlier release wrote for the same identity.
     /// Throws CheckpointError, leaving the job as it was, if the state does not fit.
     virtual void restore(Reader& reader) = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdio>
 #include <filesystem>
 #include <system_error>
 #include <utility>
@@ -106,7 +107,7 @@ void Store::save(Job& job, const std::string& recipe) {
 }
 
 void Store::remove(const Job& job) const {
-    remove_partial_file(path());
+    std::remove((path() + partial_suffix).c_str());
     for (const std::string& path : paths_) {
         const std::optional<std::string> bytes = read_if_readable(path);
         if (!bytes || !looks_like_checkpoint(*bytes)) continue;

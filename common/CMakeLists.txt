@@ -1,2 +1,4 @@
-starstream_library(starstream_common LINK fmt::fmt PkgConfig::SLEEF Threads::Threads dsfmt)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+
+starstream_library(starstream_common LINK fmt::fmt PkgConfig::XXHASH PkgConfig::SLEEF Threads::Threads dsfmt)
 add_subdirectory(lua)

@@ -1,17 +1,29 @@
 // Files that appear whole or not at all. Every failure is an OutputError that names the file.
 #pragma once
 
+#include <chrono>
 #include <cstdio>
 #include <string>
 #include <string_view>
 
+#include "common/error.hpp"
+
 namespace starstream {
 
+inline constexpr const char* partial_suffix = ".partial";
+
+/// Another thread or process is writing the file.
+struct FileBusy : OutputError {
+    using OutputError::OutputError;
+};
+
 /// Writes to `path` + ".partial", and renames that over `path` on commit(). A symbolic link is
-/// followed, and a device or pipe (/dev/stdout, /dev/null) is written directly.
+/// followed, and a device or pipe (/dev/stdout, /dev/null) is written directly. A path has one such
+/// writer at a time, among all processes.
 class AtomicFile {
 public:
-    explicit AtomicFile(std::string path);
+    /// Throws FileBusy if another writer has not finished after `patience`.
+    explicit AtomicFile(std::string path, std::chrono::seconds patience = std::chrono::seconds(30));
     /// Without a commit, leaves `path` as it was.
     ~AtomicFile();
     AtomicFile(const AtomicFile&) = delete;
@@ -25,6 +37,8 @@ public:
     void commit(const std::string& backup = {});
 
 private:
+    [[nodiscard]] bool create_partial();
+    void close() noexcept;
     [[noreturn]] void fail() const;
 
     std::string path_;
@@ -38,7 +52,8 @@ void write_file_atomically(const std::string& path, std::string_view bytes);
 /// Throws unless an AtomicFile could be made at `path`, and changes nothing. Call it before long work.
 void check_writable(const std::string& path);
 
-/// Removes what a writer of `path` left if it was killed before its commit.
-void remove_partial_file(const std::string& path);
+/// The name that an AtomicFile replaces: `path` with its symbolic links followed. Empty for what has
+/// none: a device, a pipe or a descriptor.
+[[nodiscard]] std::string rename_target(const std::string& path);
 
 }  // namespace starstream

@@ -127,8 +127,10 @@ void BundleJob::save(Writer& writer) {
     }
 }
 
+void BundleJob::check_state(Reader& reader) const { reader.version(layout_version); }
+
 void BundleJob::restore(Reader& reader) {
-    reader.version(layout_version);
+    check_state(reader);
     const std::uint64_t done = reader.u64();
     if (done > models_.size()) throw CheckpointError("it has more results than the bundle has sets");
     std::vector<Result> results;

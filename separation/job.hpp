@@ -29,6 +29,7 @@ public:
     [[nodiscard]] bool finished() const override { return results_.size() == models_.size(); }
     [[nodiscard]] double progress() const override;
     void save(checkpoint::Writer& writer) override;
+    void check_state(checkpoint::Reader& reader) const override;
     void restore(checkpoint::Reader& reader) override;
 
 private:

@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "common/lua/libraries.hpp"
-#include "common/text_input.hpp"
 
 namespace starstream::lua {
 namespace {
@@ -154,8 +153,7 @@ void Sandbox::fail(std::string_view message) const {
 }
 
 void Sandbox::run(std::string_view text, std::span<const std::string> arguments) {
-    text = without_byte_order_mark(text);
-    if (text.starts_with('#')) text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
+    text = without_preamble(text);
     protect([&](lua_State* state) {
         if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
             throw ScriptError("the script is in UTF-16; save it as UTF-8");
@@ -177,6 +175,12 @@ int Sandbox::call_function(lua_State* state) {
     of(state).steps_ += steps_per_call;
     try {
         return (*static_cast<const Function*>(lua_touserdata(state, lua_upvalueindex(1))))(state);
+    } catch (const FileConflict&) {
+        Sandbox& self = of(state);
+        if (!self.stop_) self.stop_ = std::current_exception();
+        static_cast<void>(self.may_go_on(state));
+        lua_settop(state, 0);
+        lua_pushliteral(state, "the script was stopped");
     } catch (const std::exception& error) {  // Lua's own errors are of another type, and pass
         lua_settop(state, 0);
         lua_pushstring(state, (position_in_script(state) + error.what()).c_str());

@@ -36,7 +36,7 @@ struct Options {
 };
 
 /// A C++ function for scripts. It returns its count of results, and a std::exception that it throws
-/// becomes a Lua error at the caller's line.
+/// becomes a Lua error at the caller's line. A FileConflict ends the script, as what `poll` throws does.
 using Function = std::function<int(lua_State*)>;
 
 /// Has the base, coroutine, string and table libraries, and the global mathematics that MilkyWay@home

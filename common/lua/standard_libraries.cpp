@@ -9,6 +9,7 @@
 
 #include "common/lua/libraries.hpp"
 #include "common/lua/values.hpp"
+#include "common/text_input.hpp"
 
 namespace starstream::lua {
 namespace {
@@ -184,6 +185,12 @@ void open_debug_libraries(lua_State* state) {
 }
 
 }  // namespace
+
+std::string_view without_preamble(std::string_view text) {
+    text = without_byte_order_mark(text);
+    if (text.starts_with('#')) text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
+    return text;
+}
 
 int load_source(lua_State* state, std::string_view text, const char* chunk_name) {
     if (text.starts_with(LUA_SIGNATURE[0])) {

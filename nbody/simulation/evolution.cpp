@@ -6,11 +6,11 @@
 #include <cmath>
 #include <utility>
 
-#include "common/atomic_file.hpp"
 #include "common/log.hpp"
 #include "nbody/models/virial.hpp"
 #include "nbody/potentials/schedule.hpp"
 #include "nbody/simulation/course.hpp"
+#include "nbody/simulation/snapshots.hpp"
 
 namespace starstream::nbody {
 namespace {
@@ -30,19 +30,10 @@ void recall(std::span<const PhasePoint> points, std::span<Body> bodies) {
 }  // namespace
 
 RunState starting_state(const Script& script, ThreadPool& threads) {
-    // Shared, since a Lua potential keeps the script and may outlive this call.
-    const auto files = std::make_shared<std::vector<ScriptInput>>();
-    Script watched = script;
-    watched.threads = &threads;
-    watched.input_path = [files, resolve = script.input_path](const std::string& name) {
-        std::string path = resolve ? resolve(name) : name;
-        if (std::ranges::find(*files, name, &ScriptInput::name) != files->end()) return path;
-        if (const std::optional<std::uint64_t> hash = hash_file(path)) files->push_back({name, *hash});
-        return path;
-    };
+    Script with_threads = script;
+    with_threads.threads = &threads;
     RunState state;
-    state.workunit = load_workunit(watched);
-    state.script_inputs = *files;
+    state.workunit = load_workunit(with_threads);
     state.present_time = first_present_time(state.workunit.context);
     report_virial_ratios(state.workunit.bodies, state.workunit.context.softening);
     return state;
@@ -56,9 +47,7 @@ Evolution::Evolution(const SimulationInputs& inputs, const cl_util::Engine& engi
       step_(state_.step) {
     if (state_.step == 0 && may_repeat()) store(state_.workunit.bodies, state_.initial);
     if (state_.best_step > 0) best_score_ = score_of(reported_bodies());
-    const std::int64_t first_snapshot = next_stop(context(), false, step_ - 1);
-    if (inputs.snapshot_path && is_snapshot_step(context(), first_snapshot))
-        check_writable(inputs.snapshot_path(std::to_string(first_snapshot)));
+    check_snapshots(inputs, context(), step_);
 }
 
 bool Evolution::tracking() const { return context().use_best_likelihood && observatory_.has_data(); }
@@ -137,12 +126,11 @@ double Evolution::score_of(std::span<const Body> bodies) const {
 // A snapshot is written before the step that follows it, so no checkpoint is ever past a missing one.
 void Evolution::write_snapshots() {
     if (!inputs_.snapshot_path) return;
-    const auto write = [&](const std::string& name) {
-        write_body_file(inputs_.snapshot_path(name), synchronise().workunit.bodies,
-                        observatory_.body_format(), *engine_.threads);
+    const auto write = [&](const std::string& path) {
+        write_body_file(path, synchronise().workunit.bodies, observatory_.body_format(), *engine_.threads);
     };
-    if (context().initial_output && state_.pass == 0 && step_ == 0) write("initial.out");
-    if (is_snapshot_step(context(), step_)) write(std::to_string(step_));
+    if (context().initial_output && state_.pass == 0 && step_ == 0) write(claim_initial_output(inputs_));
+    if (is_snapshot_step(context(), step_)) write(claim_snapshot(inputs_, step_));
 }
 
 void Evolution::track() {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cl_util/engine.hpp"
@@ -27,6 +28,7 @@ public:
     /// The state that the host holds, and the same brought up to date.
     [[nodiscard]] const RunState& state() const { return state_; }
     const RunState& synchronise();
+    void set_script_inputs(std::vector<ScriptInput> inputs) { state_.script_inputs = std::move(inputs); }
 
     [[nodiscard]] const Observatory& observatory() const { return observatory_; }
     [[nodiscard]] std::int64_t step() const { return step_; }

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "common/atomic_file.hpp"
-#include "common/text_input.hpp"
 #include "nbody/output/description.hpp"
 #include "nbody/output/histogram_file.hpp"
 #include "nbody/simulation/course.hpp"
@@ -16,7 +15,7 @@
 namespace starstream::nbody {
 
 Simulation::Simulation(SimulationInputs inputs, cl_util::Engine engine)
-    : inputs_(std::move(inputs)), engine_(std::move(engine)) {}
+    : inputs_(std::move(inputs)), script_inputs_(inputs_.script), engine_(std::move(engine)) {}
 
 Simulation::~Simulation() = default;
 
@@ -108,7 +107,12 @@ void Simulation::write_histogram(const std::string& path, const Outcome& outcome
 }
 
 std::uint64_t Simulation::identity() const {
-    return run_identity(inputs_.script, inputs_.data ? &*inputs_.data : nullptr);
+    const std::uint64_t plain = run_identity(inputs_.script, inputs_.data ? &*inputs_.data : nullptr);
+    if (inputs_.script.draw == 0) return plain;
+    checkpoint::Writer writer;
+    writer.u64(plain);
+    writer.u32(inputs_.script.draw);
+    return checkpoint::hash(writer.bytes());
 }
 
 checkpoint::Workload Simulation::workload() const {
@@ -126,18 +130,22 @@ void Simulation::use_engine(const cl_util::Engine& engine) {
     evolution().start_stepper();
 }
 
-void Simulation::save(checkpoint::Writer& writer) { write_state(writer, evolution().synchronise()); }
+void Simulation::save(checkpoint::Writer& writer) {
+    evolution().set_script_inputs(script_inputs_.list());  // a Lua potential may read at any step
+    write_state(writer, evolution().synchronise());
+}
+
+RunState Simulation::checked_state(checkpoint::Reader& reader) const {
+    RunState state = read_state(reader, inputs_.script);
+    if (state.best_step > 0 && !inputs_.data) throw checkpoint::CheckpointError("it was made with data");
+    script_inputs_.check(state.script_inputs);
+    return state;
+}
+
+void Simulation::check_state(checkpoint::Reader& reader) const { static_cast<void>(checked_state(reader)); }
 
 void Simulation::restore(checkpoint::Reader& reader) {
-    const Script& script = inputs_.script;
-    RunState state = read_state(reader, script);
-    if (state.best_step > 0 && !inputs_.data) throw checkpoint::CheckpointError("it was made with data");
-    // The identity cannot cover these files, since only the set-up reveals their names.
-    for (const auto& [name, hash] : state.script_inputs) {
-        if (hash_file(script.input_path ? script.input_path(name) : name).value_or(hash) != hash)
-            throw checkpoint::CheckpointError(fmt::format("{} has changed since it was made", quote(name)));
-    }
-    evolution_ = std::make_unique<Evolution>(inputs_, engine_, std::move(state));
+    evolution_ = std::make_unique<Evolution>(inputs_, engine_, checked_state(reader));
 }
 
 }  // namespace starstream::nbody

@@ -15,10 +15,12 @@
 #include "checkpoint/job.hpp"
 #include "nbody/scoring/score.hpp"
 #include "nbody/simulation/inputs.hpp"
+#include "nbody/simulation/script_inputs.hpp"
 
 namespace starstream::nbody {
 
 class Evolution;
+struct RunState;
 
 /// What a run reports: its best tracked step, or else its latest.
 struct Outcome {
@@ -61,7 +63,10 @@ public:
 
     [[nodiscard]] Outcome outcome();
 
-    /// Write the files of `-o` and `-z`, whole or not at all.
+    /// The guard of the script's files and the snapshots: Script::files, or else the run's own.
+    [[nodiscard]] FileGuard& files() const { return *inputs_.script.files; }
+
+    /// Write the files of `-o` and `-z`, whole or not at all. Declare them to files() first.
     void write_bodies(const std::string& path, std::span<const Body> bodies) const;
     void write_histogram(const std::string& path, const Outcome& outcome) const;
 
@@ -77,12 +82,15 @@ public:
     [[nodiscard]] bool finished() const override;
     [[nodiscard]] double progress() const override;
     void save(checkpoint::Writer& writer) override;
+    void check_state(checkpoint::Reader& reader) const override;
     void restore(checkpoint::Reader& reader) override;
 
 private:
     [[nodiscard]] Evolution& evolution() const;
+    [[nodiscard]] RunState checked_state(checkpoint::Reader& reader) const;
 
     SimulationInputs inputs_;
+    ScriptInputs script_inputs_;
     cl_util::Engine engine_;
     mutable std::unique_ptr<Evolution> evolution_;
 };

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <utility>
 
+#include "common/lua/libraries.hpp"
 #include "common/text_input.hpp"
 
 namespace starstream::nbody::binding {
@@ -18,8 +19,12 @@ constexpr Version supported = {1, newest_level};
 
 std::string supported_text() { return fmt::format("{}.{}", supported.first, supported.second); }
 
+bool has_debug_libraries(const Script& script) { return script.debug_libraries && !script.under_boinc; }
+
 void set_environment(lua_State* state, const Script& script) {
     lua::set_global(state, "argSeed", script.seed);
+    lua_pushnumber(state, script.draw);
+    lua_setfield(state, LUA_REGISTRYINDEX, draw_key);
     lua::set_global(state, "NBODY_VERSION_MAJOR", supported.first);
     lua::set_global(state, "NBODY_VERSION_MINOR", supported.second);
     lua_pushstring(state, supported_text().c_str());
@@ -65,10 +70,10 @@ Level current_level(lua_State* state) {
 
 Interpreter::Interpreter(const Script& script)
     : session_{script},
-      sandbox_({.name = script.name,
-                .debug_libraries = script.debug_libraries && !script.under_boinc,
-                .poll = script.poll}) {
+      sandbox_({.name = script.name, .debug_libraries = has_debug_libraries(script), .poll = script.poll}) {
+    if (!script.files) session_.script.files = std::make_shared<FileGuard>();
     protect([this](lua_State* state) {
+        if (has_debug_libraries(session_.script)) lua::guard_file_functions(state, session_.script);
         set_environment(state, session_.script);
         open_vectors(state);
         open_random(state);

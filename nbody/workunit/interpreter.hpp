@@ -5,6 +5,9 @@
 
 namespace starstream::nbody::binding {
 
+/// The key under which a state's registry holds Script::draw.
+inline constexpr const char* draw_key = "starstream.draw";
+
 /// A Lua state with the workunit interface, in which a script's top level has run.
 class Interpreter {
 public:

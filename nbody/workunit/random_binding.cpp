@@ -2,18 +2,24 @@
 #include <cmath>
 #include <ctime>
 
-#include "nbody/workunit/bindings.hpp"
+#include "nbody/models/placement.hpp"
+#include "nbody/workunit/interpreter.hpp"
 
 namespace starstream::nbody::binding {
 namespace {
 
-int create(lua_State* state) {
-    if (lua_gettop(state) == 0) return push(state, Random(static_cast<std::uint32_t>(std::time(nullptr))));
+std::uint32_t seed_argument(lua_State* state) {
+    if (lua_gettop(state) == 0) return static_cast<std::uint32_t>(std::time(nullptr));
     lua::expect_arguments(state, "DSFMT.create", 1);
     const double seed = lua::number_at(state, 1, "DSFMT.create: the seed");
     if (!std::isfinite(seed)) throw ScriptError("DSFMT.create: the seed must be finite");
-    const auto reduced = static_cast<std::int64_t>(std::fmod(seed, 0x1p32));
-    return push(state, Random(static_cast<std::uint32_t>(reduced)));
+    return static_cast<std::uint32_t>(static_cast<std::int64_t>(std::fmod(seed, 0x1p32)));
+}
+
+int create(lua_State* state) {
+    const std::uint32_t seed = seed_argument(state);
+    lua_getfield(state, LUA_REGISTRYINDEX, draw_key);
+    return push(state, Random(seed, static_cast<std::uint32_t>(lua_tonumber(state, -1))));
 }
 
 Method raw_draw(const char* name, double (Random::*draw)()) {
@@ -34,12 +40,10 @@ Vec3 point_in_cube(Random& random) {
     return {coordinate(), coordinate(), coordinate()};  // braces evaluate from left to right
 }
 
-// Favours the cube's corners, as workunits expect.
 int direction(lua_State* state) {
     auto& random = self<Random>(state);
     const double size = lua_isnoneornil(state, 2) ? 1 : lua::number_at(state, 2, "randomVector: the length");
-    const Vec3 point = point_in_cube(random);
-    return push(state, size * (point / length(point)));
+    return push(state, size * random_direction(random));
 }
 
 int list_item(lua_State* state) {

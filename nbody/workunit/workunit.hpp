@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/error.hpp"
+#include "common/lua/file_access.hpp"
 #include "common/thread_pool.hpp"
 #include "nbody/body.hpp"
 #include "nbody/context.hpp"
@@ -17,18 +18,14 @@
 namespace starstream::nbody {
 
 /// A script and all that it may see.
-struct Script {
+struct Script : lua::FileAccess {
     std::string name;  ///< for messages
     std::string text;
     std::vector<std::string> arguments;
     std::uint32_t seed = 0;
+    std::uint32_t draw = 0;  ///< any but 0 gives each DSFMT that the script creates another stream
     bool debug_libraries = false;
     bool under_boinc = false;
-
-    /// Give the path for a file name that the script reads or writes, or throw InputError to refuse
-    /// it. Where one is unset, a name is its own path.
-    std::function<std::string(const std::string&)> input_path;
-    std::function<std::string(const std::string&)> output_path;
 
     /// Called often while the script runs. What it throws ends the script, and cannot be caught there.
     std::function<void()> poll;
