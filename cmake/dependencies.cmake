@@ -2,7 +2,6 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
-pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
 
 find_library(DSFMT_LIBRARY dSFMT-19937 REQUIRED)
 add_library(dsfmt INTERFACE)

@@ -1,5 +1,6 @@
 // Elementary functions for host code, with the same bits on every system. The C library's differ in
 // the last place between systems and between CPUs, so no result may pass through them.
+// Each is within 0.52 of a unit in the last place, and treats zeros, infinities and NaN as C does.
 #pragma once
 
 #include <numbers>

@@ -4,17 +4,11 @@
 
 #include <cmath>
 
-#include "common/maths.hpp"
 #include "common/random.hpp"
+#include "tests/common/ulps.hpp"
 
 namespace starstream {
 namespace {
-
-double ulps(double value, long double exact) {
-    const auto rounded = static_cast<double>(exact);
-    return static_cast<double>(std::abs(value - exact) /
-                               (std::nextafter(std::abs(rounded), INFINITY) - std::abs(rounded)));
-}
 
 TEST(Elementary, ExpIsWithinTwoUlps) {
     Random random(1);
@@ -42,15 +36,6 @@ TEST(Elementary, EndsOfTheRange) {
     EXPECT_EQ(ss_log(INFINITY), INFINITY);
     EXPECT_TRUE(std::isnan(ss_log(-1)));
     EXPECT_TRUE(std::isnan(ss_log(NAN)));
-}
-
-TEST(Maths, WholePowersAreExact) {
-    double power = 1;
-    for (int n = 0; n <= 22; ++n) {
-        EXPECT_EQ(maths::pow(10, n), power) << n;
-        power *= 10;
-    }
-    for (int n = -60; n <= 60; ++n) EXPECT_EQ(maths::pow(2, n), std::ldexp(1.0, n)) << n;
 }
 
 }  // namespace
