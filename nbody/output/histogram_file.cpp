@@ -16,7 +16,7 @@ std::size_t written_statistics(const Histogram& histogram) {
 }
 
 std::string vector_line(std::string_view key, const std::optional<Vec3>& v) {
-    return v ? fmt::format("{} = {{{}, {}, {}}}\n", key, fixed(v->x), fixed(v->y), fixed(v->z)) : "";
+    return v ? fmt::format("{} = {{{}, {}, {}}}\n", key, fixed(v->x, 6), fixed(v->y, 6), fixed(v->z, 6)) : "";
 }
 
 std::string header(const Histogram& histogram) {
@@ -24,6 +24,7 @@ std::string header(const Histogram& histogram) {
         fmt::format("n = {}\nmassPerParticle = {}\ntotalSimulated = {}\nlambdaBins = {}\nbetaBins = {}\n",
                     histogram.count, fixed(histogram.particle_mass), histogram.simulated,
                     histogram.lambda_bins, histogram.beta_bins);
+    text += vector_line("L", histogram.momentum) + vector_line("LErr", histogram.momentum_error);
     // Without blanks, which would cut the list short for MilkyWay@home's client 1.93.
     std::string limits;
     for (const LambdaRange range : histogram.ranges)
@@ -31,7 +32,6 @@ std::string header(const Histogram& histogram) {
     if (!limits.empty()) text += fmt::format("EMDRange = {{{}}}\n", limits);
     if (histogram.smoothing_window > 1)
         text += fmt::format("betaDispBins = {}\n", histogram.smoothing_window);
-    text += vector_line("L", histogram.momentum) + vector_line("LErr", histogram.momentum_error);
     if (histogram.has(Statistic::proper_motion_ra)) text += "hasPM = 1\n";
     if (histogram.has(Statistic::distance)) text += "!\n";
     return text;
@@ -66,7 +66,7 @@ std::string histogram_column_comment(const Histogram& histogram) {
     std::string text = "# use lambda beta fraction fraction_error";
     for (const std::string_view name : std::span(names).first(written_statistics(histogram)))
         text += fmt::format(" {0} {0}_error", name);
-    return text + '\n';
+    return text + "\n# v_los is in kpc/Gyr, in the Galactic standard of rest\n";
 }
 
 }  // namespace starstream::nbody

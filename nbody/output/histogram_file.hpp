@@ -10,7 +10,7 @@ namespace starstream::nbody {
 /// as under BOINC. A layout of under 9 columns is written with 9.
 [[nodiscard]] std::string format_histogram(const Histogram& histogram, bool enclosed = false);
 
-/// The comment that names the columns of format_histogram().
+/// The comments that name the columns of format_histogram().
 [[nodiscard]] std::string histogram_column_comment(const Histogram& histogram);
 
 }  // namespace starstream::nbody

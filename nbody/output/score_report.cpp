@@ -69,7 +69,7 @@ std::string count_table(const Histogram& data, const Histogram& model) {
 }
 
 std::string with_error(Measurement m) {
-    return m.error > 0 ? fmt::format("{:.4f} +- {:.4f}", m.value, m.error) : "no value";
+    return m.has_value() ? fmt::format("{:.4f} +- {:.4f}", m.value, m.error) : "no value";
 }
 
 std::string statistic_table(const Histogram& data, const Histogram& model, const Score& score) {
@@ -82,9 +82,10 @@ std::string statistic_table(const Histogram& data, const Histogram& model, const
                                                about.description, with_error(bin.data), with_error(bin.model),
                                                bin.value));
     }
-    return ranking.table(
-        fmt::format("Bins that add most to the dispersions and means:\n{}  {:<20} {:>21} {:>21} {:>11}\n",
-                    place_heading, "term", "data", "model", "score"));
+    return ranking.table(fmt::format(
+        "Bins that add most to the dispersions and means (velocities along the line of sight, in the "
+        "Galactic standard of rest, in kpc/Gyr):\n{}  {:<20} {:>21} {:>21} {:>11}\n",
+        place_heading, "term", "data", "model", "score"));
 }
 
 }  // namespace
@@ -98,8 +99,9 @@ std::string result_tags(const Score& score) {
 }
 
 std::string describe_entries(const Score& score) {
-    return fmt::format("The model has no value in {} of the data's {} measured entries (dispersions and means)",
-                       score.empty_entries, score.measured_entries);
+    return fmt::format(
+        "The model has no value in {} of the data's {} measured entries (dispersions and means)",
+        score.empty_entries, score.measured_entries);
 }
 
 std::string explain_match(const Histogram& data, const Histogram& model, const Score& score) {

@@ -6,12 +6,12 @@
 #include <cmath>
 #include <cstdint>
 #include <numeric>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "common/error.hpp"
 #include "nbody/scoring/clipping.hpp"
+#include "nbody/scoring/grid.hpp"
 #include "nbody/scoring/loops.hpp"
 #include "nbody/scoring/sky.hpp"
 
@@ -23,39 +23,9 @@ constexpr std::size_t bodies_per_task = 2048;
 /// Clipping usually settles within ten passes, but it can also cycle for ever.
 constexpr std::int64_t most_clipping_passes = 10'000;
 
-/// Equal bins along one coordinate.
-struct Axis {
-    Axis(double first, double end, std::int64_t count)
-        : start(first), bins(static_cast<double>(count)), width((end - first) / bins) {}
-
-    /// -1 outside, and for NaN.
-    [[nodiscard]] std::int32_t bin(double x) const {
-        const double place = (x - start) / width;
-        return place >= 0 && place < bins ? static_cast<std::int32_t>(place) : -1;
-    }
-    [[nodiscard]] double centre(std::int64_t i) const {
-        return start + (static_cast<double>(i) + 0.5) * width;
-    }
-
-    double start;
-    double bins;
-    double width;
-};
-
-Axis lambda_axis(const HistogramSettings& s) { return {s.lambda_start, s.lambda_end, s.lambda_bins}; }
-Axis beta_axis(const HistogramSettings& s) { return {s.beta_start, s.beta_end, s.beta_bins}; }
-
 bool wants_means(const Context& context) {
     return context.use_velocity_mean || context.use_beta_mean || context.use_distance ||
            context.use_proper_motion;
-}
-
-void check_axis(std::string_view name, double start, double end, std::int64_t bins) {
-    if (bins < 1 || bins > max_histogram_bins)
-        throw InputError(
-            fmt::format("{}Bins is {}, but must be from 1 to {}", name, bins, max_histogram_bins));
-    if (!(start < end) || !std::isfinite(end - start))
-        throw InputError(fmt::format("{0}Start and {0}End must be finite, and {0}End the greater", name));
 }
 
 /// The light bodies in their order, and where each is on the sky.
@@ -78,16 +48,16 @@ Stars locate_stars(std::span<const Body> bodies, const Sun& sun, const Rotation&
     stars.beta.resize(count);
     stars.bins.resize(count);
 
-    const Axis lambda = lambda_axis(settings);
-    const Axis beta = beta_axis(settings);
+    const Grid grid(settings);
+    const auto on_grid = [&](double lambda) { return grid.lambda.bin(lambda) >= 0; };
     const auto beta_bins = static_cast<std::int32_t>(settings.beta_bins);
     const auto locate = SS_SIMD_SELECT(simd, stream_positions);
     threads.for_ranges(count, bodies_per_task, [&](std::size_t begin, std::size_t end, int) {
         locate(sun, frame, {bodies.data(), &stars.indices[begin], end - begin}, &stars.lambda[begin],
                &stars.beta[begin]);
         for (std::size_t s = begin; s < end; ++s) {
-            const std::int32_t i = lambda.bin(stars.lambda[s]);
-            const std::int32_t j = beta.bin(stars.beta[s]);
+            const std::int32_t i = grid.lambda.bin(wrapped(stars.lambda[s], on_grid));
+            const std::int32_t j = grid.beta.bin(stars.beta[s]);
             stars.bins[s] = i >= 0 && j >= 0 ? i * beta_bins + j : -1;
         }
     });
@@ -126,11 +96,19 @@ private:
     std::vector<double> beta_;
 };
 
-/// The error of a bin's count. MilkyWay@home's is sqrt(c/N) times the binomial one; scores depend on that.
-double count_error(double count, double simulated) {
-    const double weight = std::max(count, 1.0);
-    const double share = weight / simulated;
-    return std::sqrt(weight * share * (1 - share));
+/// The binomial error of a bin's count. An empty bin has that of one star.
+double binomial_error(double count, double simulated) {
+    const double at_least_one = std::max(count, 1.0);
+    return std::sqrt(at_least_one * (1 - at_least_one / simulated));
+}
+
+/// Summed as differences from the first mass, so that stars of one mass give exactly that.
+double mean_mass(std::span<const Body> bodies, const Stars& stars) {
+    if (stars.indices.empty()) return 0;
+    const double first = bodies[stars.indices.front()].mass;
+    double differences = 0;
+    for (const std::uint32_t b : stars.indices) differences += bodies[b].mass - first;
+    return first + differences / static_cast<double>(stars.indices.size());
 }
 
 void measure_bin(Bin& bin, BodySelection stars, const double* beta, const Sun& sun, const Context& context,
@@ -158,37 +136,33 @@ void measure_bin(Bin& bin, BodySelection stars, const double* beta, const Sun& s
 
 std::vector<Vec3> momenta_in_ranges(std::span<const Body> bodies, const Stars& stars,
                                     const HistogramSettings& settings, std::span<const LambdaRange> ranges) {
-    const LambdaRange whole_grid = {settings.lambda_start, settings.lambda_end};
-    if (ranges.empty()) ranges = {&whole_grid, 1};
+    const Grid grid(settings);
+    const auto on_grid = [&](double lambda) { return grid.lambda.bin(lambda) >= 0; };
+    const auto in_range = [&](double lambda) {
+        return std::ranges::any_of(ranges, [=](LambdaRange r) { return r.low <= lambda && lambda < r.high; });
+    };
+    const auto counts = [&](std::size_t s) {
+        const bool binned = stars.bins[s] >= 0;
+        if (ranges.empty()) return binned;
+        if (binned) return in_range(wrapped(stars.lambda[s], on_grid));
+        // A range may reach beyond the grid.
+        return grid.beta.bin(stars.beta[s]) >= 0 && in_range(wrapped(stars.lambda[s], in_range));
+    };
     std::vector<Vec3> momenta;
     momenta.reserve(stars.indices.size());
     for (std::size_t s = 0; s < stars.indices.size(); ++s) {
-        const auto holds = [&](LambdaRange r) {
-            return r.low <= stars.lambda[s] && stars.lambda[s] < r.high;
-        };
         const Body& body = bodies[stars.indices[s]];
-        if (settings.beta_start <= stars.beta[s] && stars.beta[s] < settings.beta_end &&
-            std::ranges::any_of(ranges, holds))
-            momenta.push_back(cross(body.position, body.velocity));
+        if (counts(s)) momenta.push_back(cross(body.position, body.velocity));
     }
     return momenta;
 }
 
 }  // namespace
 
-void check_settings(const HistogramSettings& settings) {
-    check_axis("lambda", settings.lambda_start, settings.lambda_end, settings.lambda_bins);
-    check_axis("beta", settings.beta_start, settings.beta_end, settings.beta_bins);
-    if (settings.lambda_bins * settings.beta_bins > max_histogram_bins)
-        throw InputError(
-            fmt::format("lambdaBins times betaBins is over the limit of {}", max_histogram_bins));
+Histogram empty_histogram(const Context& context, const HistogramSettings& settings) {
+    const Grid grid(settings);
     if (!is_finite({settings.phi, settings.theta, settings.psi}))
         throw InputError("the histogram's phi, theta and psi must be finite");
-    static_cast<void>(pair_ranges(settings.emd_ranges));
-}
-
-Histogram empty_histogram(const Context& context, const HistogramSettings& settings) {
-    check_settings(settings);
     if (context.clipping_passes > most_clipping_passes)
         throw InputError(fmt::format("IterMax is over the limit of {}", most_clipping_passes));
     Histogram histogram;
@@ -197,13 +171,11 @@ Histogram empty_histogram(const Context& context, const HistogramSettings& setti
     histogram.beta_bins = settings.beta_bins;
     histogram.columns = wants_means(context) ? 19 : 9;
     histogram.ranges = pair_ranges(settings.emd_ranges);
-    const Axis lambda = lambda_axis(settings);
-    const Axis beta = beta_axis(settings);
     for (std::int64_t i = 0; i < settings.lambda_bins; ++i) {
         for (std::int64_t j = 0; j < settings.beta_bins; ++j) {
             Bin& bin = histogram.bins.emplace_back();
-            bin.lambda = lambda.centre(i);
-            bin.beta = beta.centre(j);
+            bin.lambda = grid.lambda.centre(i);
+            bin.beta = grid.beta.centre(j);
             bin.fraction = bin[Statistic::beta_dispersion] = bin[Statistic::velocity_dispersion] = {0, 0};
         }
     }
@@ -220,14 +192,12 @@ Histogram make_histogram(std::span<const Body> bodies, const Context& context,
     const Members members(stars, histogram.bins.size());
     histogram.count = static_cast<std::int64_t>(members.total());
     histogram.simulated = std::ssize(stars.indices);
-    histogram.particle_mass = stars.indices.empty() ? 0 : bodies[stars.indices.back()].mass;
+    histogram.particle_mass = mean_mass(bodies, stars);
 
     const auto share = [&](double objects) { return objects / static_cast<double>(histogram.count); };
     const auto count = [&](std::size_t k) { return static_cast<double>(members.count(k)); };
     threads.for_each(histogram.count > 0 ? histogram.bins.size() : 0, [&](std::size_t k, int) {
-        // As in MilkyWay@home, the error is that of the bin numbered like this one's lambda column.
-        const double error = count_error(count(k / static_cast<std::size_t>(settings.beta_bins)),
-                                         static_cast<double>(histogram.simulated));
+        const double error = binomial_error(count(k), static_cast<double>(histogram.simulated));
         histogram.bins[k].fraction = {share(count(k)), share(error)};
         measure_bin(histogram.bins[k], {bodies.data(), members.indices(k), members.count(k)}, members.beta(k),
                     sun, context, simd);
@@ -238,7 +208,7 @@ Histogram make_histogram(std::span<const Body> bodies, const Context& context,
         if (const auto momentum = clip_vectors(momenta_in_ranges(bodies, stars, settings, ranges),
                                                context.momentum_clipping, context.clipping_passes)) {
             histogram.momentum = momentum->mean;
-            histogram.momentum_error = momentum->error;
+            histogram.momentum_error = momentum->deviation;
         }
     }
     return histogram;

@@ -12,17 +12,14 @@
 
 namespace starstream::nbody {
 
-/// Throws InputError, naming the key, unless the settings describe a grid.
-void check_settings(const HistogramSettings& settings);
-
 /// The grid's bins with nothing in them, in the layout that the context asks for. Throws
-/// InputError for faulty settings, or too many clipping passes.
+/// InputError, naming the key, for faulty settings or too many clipping passes.
 [[nodiscard]] Histogram empty_histogram(const Context& context, const HistogramSettings& settings);
 
 /// Bins the light bodies. The result depends on neither the threads nor the SIMD level.
 ///
 /// With `context.use_momentum`, the histogram has the momentum of the bodies in the settings'
-/// ranges, or else in `data_ranges`, or else anywhere on the grid.
+/// ranges, or else in `data_ranges`, or else anywhere on the grid. It has none if no body is left.
 [[nodiscard]] Histogram make_histogram(std::span<const Body> bodies, const Context& context,
                                        const HistogramSettings& settings, ThreadPool& threads, Simd simd,
                                        std::span<const LambdaRange> data_ranges = {});

@@ -12,11 +12,6 @@ namespace {
 /// A statistic needs more values than this.
 constexpr double too_few = 10;
 
-struct Spread {
-    Vec3 mean;
-    Vec3 deviation;
-};
-
 Spread spread_of(const std::vector<Vec3>& vectors) {
     const auto size = static_cast<double>(vectors.size());
     Vec3 total{};
@@ -54,7 +49,7 @@ ClippedStatistics clip(std::span<const double> values, Clipping clipping, std::i
     return result;
 }
 
-std::optional<ClippedVector> clip_vectors(std::vector<Vec3> vectors, Clipping clipping, std::int64_t passes) {
+std::optional<Spread> clip_vectors(std::vector<Vec3> vectors, Clipping clipping, std::int64_t passes) {
     if (vectors.empty()) return std::nullopt;
     Spread spread = spread_of(vectors);
     for (std::int64_t pass = 0; pass < passes; ++pass) {
@@ -63,12 +58,12 @@ std::optional<ClippedVector> clip_vectors(std::vector<Vec3> vectors, Clipping cl
             const Vec3 d = v - spread.mean;
             return !(std::abs(d.x) < limit.x && std::abs(d.y) < limit.y && std::abs(d.z) < limit.z);
         };
-        if (std::ranges::all_of(vectors, outlier)) break;  // a mean needs something left
         if (std::erase_if(vectors, outlier) == 0 && pass > 0) break;
+        if (vectors.empty()) return std::nullopt;
         spread = spread_of(vectors);
         spread.deviation = spread.deviation * clipping.correction;
     }
-    return ClippedVector{spread.mean, spread.deviation / std::sqrt(static_cast<double>(vectors.size()))};
+    return spread;
 }
 
 }  // namespace starstream::nbody

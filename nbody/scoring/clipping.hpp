@@ -23,13 +23,14 @@ struct ClippedStatistics {
 [[nodiscard]] ClippedStatistics clip(std::span<const double> values, Clipping clipping, std::int64_t passes,
                                      Simd simd);
 
-struct ClippedVector {
+struct Spread {
     Vec3 mean;
-    Vec3 error;  ///< of the mean
+    Vec3 deviation;
 };
 
-/// Each pass drops for good the vectors that are outliers in any component. Empty if there are none.
-[[nodiscard]] std::optional<ClippedVector> clip_vectors(std::vector<Vec3> vectors, Clipping clipping,
-                                                        std::int64_t passes);
+/// Each pass drops for good the vectors that are outliers in any component. `clipping.correction`
+/// multiplies the deviation here, and not its square. Empty if no vector is left.
+[[nodiscard]] std::optional<Spread> clip_vectors(std::vector<Vec3> vectors, Clipping clipping,
+                                                 std::int64_t passes);
 
 }  // namespace starstream::nbody

@@ -26,6 +26,8 @@ std::vector<LambdaRange> pair_ranges(std::span<const double> limits) {
     return ranges;
 }
 
+void Histogram::refuse(std::string_view cause) const { throw InputError(fmt::format("{}: {}", name, cause)); }
+
 bool Histogram::has(Statistic statistic) const {
     if (columns == 7) return statistic == Statistic::velocity_dispersion;
     return 5 + 2 * static_cast<int>(statistic) < columns;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/vec3.hpp"
@@ -71,7 +72,7 @@ struct Histogram {
     std::vector<LambdaRange> ranges;     ///< `EMDRange`
     std::int64_t smoothing_window = 1;   ///< `betaDispBins`
     std::optional<Vec3> momentum;        ///< `L`: the mean of x cross v, kpc^2/Gyr
-    std::optional<Vec3> momentum_error;  ///< `LErr`
+    std::optional<Vec3> momentum_error;  ///< `LErr`; a simulation's is the scatter of its stars
 
     std::vector<Bin> bins;  ///< beta varies fastest
 
@@ -82,6 +83,14 @@ struct Histogram {
     [[nodiscard]] double objects(std::size_t bin) const {
         return bins[bin].fraction.value * static_cast<double>(count);
     }
+
+    /// The error of objects().
+    [[nodiscard]] double count_error(std::size_t bin) const {
+        return bins[bin].fraction.error * static_cast<double>(count);
+    }
+
+    /// Throws InputError with the name and `cause`.
+    [[noreturn]] void refuse(std::string_view cause) const;
 
     bool operator==(const Histogram&) const = default;
 };

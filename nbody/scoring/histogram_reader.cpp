@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -11,26 +10,23 @@
 #include <vector>
 
 #include "common/error.hpp"
+#include "common/rows.hpp"
 #include "common/text_input.hpp"
 
 namespace starstream::nbody {
 namespace {
 
-constexpr std::size_t most_columns = 19;
 constexpr std::size_t most_ranges = 500;
 constexpr std::int64_t widest_window = 4095;
 
-/// The next line, without a trailing comment or the empty cells that a spreadsheet pads it with.
 std::optional<std::string_view> next_line(LineReader& reader) {
-    while (std::optional<std::string_view> line = reader.next()) {
-        line = line->substr(0, line->find('#'));
-        line = line->substr(0, line->find_last_not_of(" \t,;") + 1);
-        if (!line->empty() && *line != "<histogram>" && *line != "</histogram>") return line;
+    while (const std::optional<std::string_view> line = next_row(reader)) {
+        if (*line != "<histogram>" && *line != "</histogram>") return line;
     }
     return std::nullopt;
 }
 
-bool is_row(std::string_view line) { return line.find_first_of("0123456789+-.") == 0; }
+bool is_row(std::string_view line) { return line.find_first_of("0123456789+-.,;\"") == 0; }
 
 struct Header {
     std::optional<std::int64_t> count;
@@ -152,70 +148,32 @@ Header read_header(LineReader reader, HistogramRole role) {
     return header;
 }
 
-/// The numbers at the start of a row.
-struct Row {
-    std::array<double, most_columns> numbers{};
-    std::size_t size = 0;
-    std::optional<std::string_view> stopper;  ///< the first cell that is no number
-};
-
-/// What follows the first cell tells how all are separated, so a decimal comma is never taken for a
-/// separator.
-Row split_row(std::string_view line) {
-    const std::size_t mark = line.find_first_not_of(" \t", line.find_first_of(" \t,;"));
-    const bool delimited = mark != std::string_view::npos && (line[mark] == ',' || line[mark] == ';');
-    const char delimiter = delimited ? line[mark] : ' ';
-    Row row;
-    while (!line.empty() && row.size < most_columns && !row.stopper) {
-        std::string_view cell;
-        if (delimited) {
-            const std::size_t end = std::min(line.find(delimiter), line.size());
-            cell = trim(line.substr(0, end));
-            line.remove_prefix(std::min(end + 1, line.size()));
-        } else {
-            cell = next_word(line);
-        }
-        if (const std::optional<double> number = parse_number(cell)) {
-            row.numbers.at(row.size++) = *number;
-        } else {
-            row.stopper = cell;
-        }
-    }
-    return row;
-}
-
 /// The layout that the header announces, or else the one that the first row fits.
 int layout(const Header& header, const Row& first) {
     if (header.has_means) return header.has_proper_motions ? 19 : 15;
-    const auto size = static_cast<int>(first.size);
+    const auto size = static_cast<int>(first.leading_numbers());
     return size == 4 || size == 5 || size == 7 ? size : 9;
 }
 
 Bin to_bin(const Row& row, const Histogram& histogram, HistogramRole role, const LineReader& reader) {
     const auto columns = static_cast<std::size_t>(histogram.columns);
-    if (row.size < columns && row.stopper)
-        reader.fail(
-            fmt::format("column {} holds {}, which is not a number", row.size + 1, quote(*row.stopper)));
     // In the short layouts only their number tells the columns apart.
-    if (row.size < columns || (row.size > columns && columns < 9))
-        reader.fail(fmt::format("this row has {} columns, but {} are expected", row.size, columns));
+    const std::size_t numbers = row.leading_numbers();
+    if ((numbers < columns && numbers == row.size()) || (numbers > columns && columns < 9))
+        reader.fail(fmt::format("this row has {} columns, but {} are expected", numbers, columns));
 
     std::size_t next = 0;
-    const auto take = [&] { return row.numbers.at(next++); };
-    const auto take_measurement = [&] { return Measurement{take(), take()}; };
-    const double use = take();
+    const double use = row.number(next++);
     if (use != 0 && use != 1) reader.fail("the first column must be 1 to use the row, or 0");
     Bin bin;
     bin.used = use == 1 || role == HistogramRole::model;
-    bin.lambda = take();
-    bin.beta = columns > 4 ? take() : 0;
+    bin.lambda = row.finite(next++);
+    bin.beta = columns > 4 ? row.finite(next++) : 0;
 
     // An empty model from MilkyWay@home's client holds NaN, and nothing in it is read.
     const bool compared = bin.used && histogram.count > 0;
-    for (std::size_t column = 0; column < (compared ? columns : next); ++column) {
-        if (!std::isfinite(row.numbers.at(column)))
-            reader.fail(fmt::format("column {} is not finite", column + 1));
-    }
+    const auto take = [&] { return compared ? row.finite(next++) : row.number(next++); };
+    const auto take_measurement = [&] { return Measurement{take(), take()}; };
     bin.fraction = take_measurement();
     if (compared && bin.fraction.value < 0) reader.fail("the bin's fraction is negative");
     for (std::size_t s = 0; s < statistic_count; ++s) {
@@ -226,10 +184,7 @@ Bin to_bin(const Row& row, const Histogram& histogram, HistogramRole role, const
 
 /// Throws unless the header has all that a score needs, and the rows fill its grid.
 void check_complete(const Histogram& histogram, const Header& header, HistogramRole role) {
-    const auto refuse = [&](std::string_view cause) {
-        throw InputError(fmt::format("{}: {}", histogram.name, cause));
-    };
-    if (histogram.bins.empty()) refuse("there is no row of numbers");
+    if (histogram.bins.empty()) histogram.refuse("there is no row of numbers");
 
     std::string missing;
     const auto need = [&](bool present, std::string_view key) {
@@ -240,14 +195,15 @@ void check_complete(const Histogram& histogram, const Header& header, HistogramR
     need(header.simulated || role == HistogramRole::data, "totalSimulated");
     need(header.lambda_bins || histogram.columns == 4, "lambdaBins");
     need(header.beta_bins || histogram.columns == 4, "betaBins");
-    if (!missing.empty()) refuse("a score needs more header lines; add " + missing);
+    if (!missing.empty()) histogram.refuse("a score needs more header lines; add " + missing);
 
-    if (histogram.count > 0 && histogram.particle_mass <= 0) refuse("massPerParticle must be positive");
+    if (histogram.count > 0 && histogram.particle_mass <= 0)
+        histogram.refuse("massPerParticle must be positive");
     if (histogram.count > 0 && histogram.simulated == 0 && role == HistogramRole::model)
-        refuse("totalSimulated must be positive");
+        histogram.refuse("totalSimulated must be positive");
     if (std::ssize(histogram.bins) != histogram.lambda_bins * histogram.beta_bins)
-        refuse(fmt::format("there are {} rows, but lambdaBins = {} and betaBins = {}", histogram.bins.size(),
-                           histogram.lambda_bins, histogram.beta_bins));
+        histogram.refuse(fmt::format("there are {} rows, but lambdaBins = {} and betaBins = {}",
+                                     histogram.bins.size(), histogram.lambda_bins, histogram.beta_bins));
 }
 
 }  // namespace
@@ -265,12 +221,14 @@ Histogram parse_histogram(std::string_view text, const std::string& name, Histog
     histogram.momentum_error = header.momentum_error;
 
     LineReader reader(text, name);
+    TabCheck tabs;
     while (const std::optional<std::string_view> line = next_line(reader)) {
         if (!is_row(*line)) continue;
         if (std::ssize(histogram.bins) == max_histogram_bins)
             reader.fail(fmt::format("there are more rows than the limit of {}", max_histogram_bins));
-        const Row row = split_row(*line);
+        const Row row(*line, reader);
         if (histogram.bins.empty()) histogram.columns = layout(header, row);
+        tabs.check(row, static_cast<std::size_t>(histogram.columns));
         histogram.bins.push_back(to_bin(row, histogram, role, reader));
     }
     histogram.lambda_bins = header.lambda_bins.value_or(std::ssize(histogram.bins));

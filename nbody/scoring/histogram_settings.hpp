@@ -32,7 +32,7 @@ struct HistogramSettings {
     double beta_end = 25;
     std::int64_t beta_bins = 10;
 
-    // Where set, these override the data histogram's own.
+    // Where set, these replace the data histogram's own. The first two go together.
     std::optional<Vec3> momentum;        ///< `L`, kpc^2/Gyr
     std::optional<Vec3> momentum_error;  ///< `LErr`
     std::vector<double> emd_ranges;      ///< `EMDRange`: the lower and upper lambda of each range in turn

@@ -8,41 +8,37 @@
 #include <string_view>
 #include <utility>
 
-#include "common/error.hpp"
 #include "common/log.hpp"
 #include "nbody/scoring/binning.hpp"
-#include "nbody/scoring/earth_mover.hpp"
+#include "nbody/scoring/grid.hpp"
+#include "nbody/scoring/terms.hpp"
 
 namespace starstream::nbody {
 namespace {
 
-[[noreturn]] void refuse(const Histogram& histogram, std::string_view cause) {
-    throw InputError(fmt::format("{}: {}", histogram.name, cause));
-}
-
-void warn(const Histogram& histogram, std::string_view text) {
-    log::warning(fmt::format("{}: {}", histogram.name, text));
-}
+/// From this level on, each range's distance is measured against its span.
+constexpr Level first_level_by_span = 97;
 
 /// The layouts of under 9 columns predate the statistics, and count as having no value for them.
 void check_columns(const Histogram& histogram, std::span<const Term> terms) {
     for (const Term term : terms) {
         const TermInfo& about = info(term);
         if (term == Term::momentum && !histogram.momentum)
-            refuse(histogram, "the angular momentum term needs a line L = {x, y, z}");
+            histogram.refuse("the angular momentum term needs a line L = {x, y, z}");
         if (!about.statistic || histogram.has(*about.statistic)) continue;
         const std::string lack =
             fmt::format("its {} columns do not hold the {}", histogram.columns, about.description);
-        if (histogram.columns >= 9) refuse(histogram, lack + ", which the score needs");
-        warn(histogram, lack + ", so no bin has a value for it");
+        if (histogram.columns >= 9) histogram.refuse(lack + ", which the score needs");
+        log::warning(fmt::format("{}: {}, so no bin has a value for it", histogram.name, lack));
     }
 }
 
-void check_momentum(const Histogram& data) {
+/// `source` says where the line LErr is, or belongs.
+void check_momentum_error(const Histogram& data, std::string_view source) {
     const Vec3 error = data.momentum_error.value_or(Vec3{});
-    if (!is_finite(data.momentum.value_or(Vec3{})) || !is_finite(error) ||
-        std::min({error.x, error.y, error.z}) <= 0)
-        refuse(data, "the angular momentum term needs a finite L and a positive LErr = {x, y, z}");
+    if (!(std::min({error.x, error.y, error.z}) > 0))
+        data.refuse(
+            fmt::format("the angular momentum term needs LErr = {{x, y, z}} {}, with each above 0", source));
 }
 
 /// The size of a bin, in degrees.
@@ -61,56 +57,47 @@ BinSize size_from_centres(const Histogram& histogram) {
     return size;
 }
 
+/// An axis of no width still allows for the digits that a file drops.
+bool apart(double centre, double other, double bin_size) {
+    constexpr double rounding = 1e-6;
+    return std::abs(centre - other) > (bin_size > 0 ? bin_size / 2 : rounding);
+}
+
 void check_same_grid(const Histogram& data, const Histogram& model, BinSize size) {
     if (data.lambda_bins != model.lambda_bins || data.beta_bins != model.beta_bins)
-        refuse(data,
-               fmt::format("it has lambdaBins = {} and betaBins = {}, but {} has {} and {}", data.lambda_bins,
-                           data.beta_bins, model.name, model.lambda_bins, model.beta_bins));
+        data.refuse(fmt::format("it has lambdaBins = {} and betaBins = {}, but {} has {} and {}",
+                                data.lambda_bins, data.beta_bins, model.name, model.lambda_bins,
+                                model.beta_bins));
     for (std::size_t k = 0; k < data.bins.size(); ++k) {
         const Bin& own = data.bins[k];
         const Bin& other = model.bins[k];
-        if (std::abs(own.lambda - other.lambda) > size.lambda / 2 ||
-            std::abs(own.beta - other.beta) > size.beta / 2)
-            refuse(data,
-                   fmt::format("row {} is centred on ({:g}, {:g}), over half a bin from ({:g}, {:g}) in {}",
-                               k + 1, own.lambda, own.beta, other.lambda, other.beta, model.name));
+        if (apart(own.lambda, other.lambda, size.lambda) || apart(own.beta, other.beta, size.beta))
+            data.refuse(
+                fmt::format("row {} is centred on ({:g}, {:g}), over half a bin from ({:g}, {:g}) in {}",
+                            k + 1, own.lambda, own.beta, other.lambda, other.beta, model.name));
     }
 }
 
-/// MilkyWay@home's, which takes the grid for a single row of bins; scores depend on that.
-LambdaRange default_range(const Histogram& data) {
-    const std::vector<Bin>& bins = data.bins;
-    const double margin = bins.size() > 1 ? (bins[1].lambda - bins[0].lambda) / 2 : 0;
-    const LambdaRange range = {bins[0].lambda - margin,
-                               bins[static_cast<std::size_t>(data.lambda_bins - 1)].lambda + margin};
-    if (data.beta_bins > 1 && bins.back().lambda > range.high)
-        warn(data, fmt::format("with betaBins over 1 and no EMDRange, the shape term sees only lambda from "
-                               "{:g} to {:g}",
-                               range.low, range.high));
-    return range;
+/// A range of one lambda leaves nothing to measure its distance against.
+void check_spans(const Histogram& data, std::span<const BinRange> ranges) {
+    for (const BinRange& range : ranges) {
+        if (range.centres.low == range.centres.high)
+            data.refuse(
+                fmt::format("the shape term of a workunit for 1.97 needs each range to be over one bin wide, "
+                            "but one has used rows only at lambda = {:g}; widen EMDRange or raise lambdaBins",
+                            range.centres.low));
+    }
 }
 
-std::vector<BinList> bins_of_ranges(const Histogram& data) {
-    std::vector<BinList> lists;
-    double covered = 0;
-    for (const LambdaRange range : data.ranges.empty() ? std::vector{default_range(data)} : data.ranges) {
-        BinList& bins = lists.emplace_back();
-        for (std::size_t k = 0; k < data.bins.size(); ++k) {
-            const Bin& bin = data.bins[k];
-            if (bin.used && range.low <= bin.lambda && bin.lambda <= range.high) bins.push_back(k);
-        }
-        const std::string name = fmt::format("the EMDRange from {:g} to {:g}", range.low, range.high);
-        if (bins.size() > max_transport_points)
-            refuse(data, fmt::format("{} is over the limit of {} bins", name, max_transport_points));
-        const double objects = whole_objects(data, bins);
-        if (objects == 0) refuse(data, name + " holds no object");
-        covered += objects;
+/// Adds a statistic's entries to the score's counts, and returns its term.
+double tally(std::span<const BinTerm> bins, Score& score) {
+    double sum = 0;
+    for (const BinTerm& bin : bins) {
+        ++score.measured_entries;
+        if (!bin.model.has_value()) ++score.empty_entries;
+        sum += bin.value;
     }
-    if (covered > static_cast<double>(data.count))
-        warn(data, fmt::format("the rounded counts in its ranges add up to {:.0f}, more than n = {}, which "
-                               "makes the shape term 0 for every model",
-                               covered, data.count));
-    return lists;
+    return sum;
 }
 
 }  // namespace
@@ -125,60 +112,57 @@ Scorer::Scorer(Histogram data, std::vector<Term> terms) : data_(std::move(data))
 Scorer::Scorer(Histogram data, const Context& context, const HistogramSettings& settings)
     : data_(std::move(data)), terms_(terms_of(context)), method_(settings.method) {
     const Histogram grid = empty_histogram(context, settings);
-    check_same_grid(
-        data_, grid,
-        {(settings.lambda_end - settings.lambda_start) / static_cast<double>(settings.lambda_bins),
-         (settings.beta_end - settings.beta_start) / static_cast<double>(settings.beta_bins)});
+    const Grid axes(settings);
+    check_same_grid(data_, grid, {axes.lambda.bin_size(), axes.beta.bin_size()});
     if (!grid.ranges.empty()) data_.ranges = grid.ranges;
-    if (settings.momentum) data_.momentum = settings.momentum;
-    if (settings.momentum_error) data_.momentum_error = settings.momentum_error;
+    if (settings.momentum) {
+        data_.momentum = settings.momentum;
+        data_.momentum_error = settings.momentum_error;
+        if (context.use_momentum)
+            check_momentum_error(data_, "beside the L of the workunit's HistogramParams");
+    }
     prepare();
+    if (method_ != ShapeMethod::emd) return;
+    check_transport_size(data_, grid, ranges_);
+    if (context.level >= first_level_by_span) {
+        scale_ = DistanceScale::span_of_range;
+        check_spans(data_, ranges_);
+    }
 }
 
 void Scorer::prepare() {
-    if (data_.count <= 0) refuse(data_, "the data need a positive n");
-    if (std::ranges::none_of(data_.bins, &Bin::used)) refuse(data_, "every row is marked as unused");
+    if (data_.count <= 0) data_.refuse("the data need a positive n");
+    if (std::ranges::none_of(data_.bins, &Bin::used)) data_.refuse("every row is marked as unused");
     check_columns(data_, terms_);
-    if (terms_.back() == Term::momentum) check_momentum(data_);
-    if (method_ == ShapeMethod::emd) {
-        ranges_ = bins_of_ranges(data_);
-    } else {
-        log::warning(
-            "every nbodyLikelihoodMethod but EMD normalises the model twice, and barely responds to it");
-    }
+    if (terms_.back() == Term::momentum) check_momentum_error(data_, "in the header");
+    ranges_ = ranges_of(data_);
 }
 
-double Scorer::term(Term term, const Histogram& model) const {
-    if (const std::optional<Statistic> statistic = info(term).statistic) {
-        double sum = 0;
-        for (const BinTerm& bin : statistic_terms(data_, model, *statistic)) sum += bin.value;
-        return sum;
-    }
-    if (term == Term::mass) return mass_term(data_, model);
+/// Any term that is no statistic's.
+double Scorer::whole_term(Term term, const Histogram& model) const {
+    if (term == Term::mass) return mass_term(data_, model, ranges_);
     if (term == Term::momentum) return momentum_term(data_, model);
-    return method_ == ShapeMethod::emd ? earth_mover_term(data_, model, ranges_)
+    return method_ == ShapeMethod::emd ? earth_mover_term(data_, model, ranges_, scale_)
                                        : binwise_shape_term(data_, model, method_);
 }
 
 Score Scorer::unscored(const Histogram& model) const {
     Score result;
     for (const Term each : terms_) {
-        const std::optional<Statistic> statistic = info(each).statistic;
-        if (!statistic) continue;
-        for (const BinTerm& bin : statistic_terms(data_, model, *statistic)) {
-            ++result.measured_entries;
-            if (!bin.model.has_value()) ++result.empty_entries;
-        }
+        if (const auto statistic = info(each).statistic)
+            tally(statistic_terms(data_, model, *statistic), result);
     }
     return result;
 }
 
 Score Scorer::score(const Histogram& model) const {
-    Score result = unscored(model);
-    result.total = 0;
+    Score result = {0, {}};
     for (const Term each : terms_) {
-        result.terms.push_back({each, term(each, model)});
-        result.total += result.terms.back().value;
+        const std::optional<Statistic> statistic = info(each).statistic;
+        const double value =
+            statistic ? tally(statistic_terms(data_, model, *statistic), result) : whole_term(each, model);
+        result.terms.push_back({each, value});
+        result.total += value;
     }
     return result;
 }
@@ -187,6 +171,7 @@ Score Scorer::match(const Histogram& model) const {
     check_same_grid(data_, model, size_from_centres(data_));
     if (model.count == 0) return unscored(model);
     check_columns(model, terms_);
+    check_transport_size(data_, model, ranges_);
     Score result = score(model);
     return std::isinf(result.total) ? limited(std::move(result)) : result;
 }

@@ -6,13 +6,14 @@
 #include "nbody/context.hpp"
 #include "nbody/scoring/histogram.hpp"
 #include "nbody/scoring/histogram_settings.hpp"
+#include "nbody/scoring/ranges.hpp"
 #include "nbody/scoring/score.hpp"
-#include "nbody/scoring/terms.hpp"
+#include "nbody/scoring/shape_terms.hpp"
 
 namespace starstream::nbody {
 
 /// Scores models against one data histogram. The constructors and match() throw InputError, naming
-/// the histogram, for what cannot be scored, and log a warning for what is scored in a surprising way.
+/// the histogram, for what cannot be scored.
 class Scorer {
 public:
     /// For matching histograms. The shape and mass terms are added to `terms` if they are not there.
@@ -33,13 +34,14 @@ private:
     void prepare();
     /// The worst score, with no terms but with the counts of entries.
     [[nodiscard]] Score unscored(const Histogram& model) const;
-    [[nodiscard]] double term(Term term, const Histogram& model) const;
+    [[nodiscard]] double whole_term(Term term, const Histogram& model) const;
     [[nodiscard]] Score score(const Histogram& model) const;
 
     Histogram data_;
     std::vector<Term> terms_;
     ShapeMethod method_ = ShapeMethod::emd;
-    std::vector<BinList> ranges_;
+    DistanceScale scale_ = DistanceScale::fifty_degrees;
+    std::vector<BinRange> ranges_;
 };
 
 }  // namespace starstream::nbody

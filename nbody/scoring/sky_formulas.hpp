@@ -24,7 +24,8 @@ struct SkyPosition {
 
 struct SkyMotion {
     double distance;
-    double line_of_sight_velocity;  ///< the Sun's own motion is not removed
+    double
+        line_of_sight_velocity;  ///< kpc/Gyr, in the Galactic standard of rest: the Sun's motion has no part
     double proper_motion_dec;
     double proper_motion_ra;  ///< includes cos(dec)
 };

@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
+#include <string>
 
 #include "nbody/workunit/bindings.hpp"
 #include "nbody/workunit/spellings.hpp"
@@ -50,21 +53,42 @@ std::optional<Vec3> optional_triple(const lua::Keys& keys, const char* key) {
     return Vec3{list[0], list[1], list[2]};
 }
 
-/// The keys that override the data histogram's header. Workunits give zeros to mean "not set".
-void read_overrides(const lua::Keys& keys, Settings& settings) {
-    settings.momentum = optional_triple(keys, "L");
-    settings.momentum_error = optional_triple(keys, "LErr");
-    if (settings.momentum_error == Vec3{}) settings.momentum_error.reset();
-    if (settings.momentum == Vec3{} && !settings.momentum_error) settings.momentum.reset();
+/// `L` and `LErr` replace the data's together. Workunits give an `L` of zeros to mean "not set".
+void read_momentum(const lua::Keys& keys, Settings& settings) {
+    constexpr double negligible = 1e-5;  // kpc^2/Gyr
+    const Vec3 momentum = optional_triple(keys, "L").value_or(Vec3{});
+    const std::optional<Vec3> error = optional_triple(keys, "LErr");
+    if (std::max({std::abs(momentum.x), std::abs(momentum.y), std::abs(momentum.z)}) <= negligible) return;
+    settings.momentum = momentum;
+    settings.momentum_error = error;
+}
 
-    settings.emd_ranges = number_list(keys, "EMDRange");
-    const auto given = static_cast<double>(settings.emd_ranges.size());
-    const double announced = keys.number("nRange", given);
-    if (announced == 0) {
-        settings.emd_ranges.clear();
-    } else if (announced != given && 2 * announced != given) {
-        throw ScriptError(keys.label("nRange") + " must count the numbers, or the pairs, in 'EMDRange'");
+/// The first `nRange` numbers of `EMDRange`, by default all.
+std::vector<double> range_limits(const lua::Keys& keys) {
+    std::vector<double> limits = number_list(keys, "EMDRange");
+    if (!keys.has("nRange")) return limits;
+    const double count = keys.number("nRange");
+    if (!(count >= 0 && count <= static_cast<double>(limits.size())) || count != 2 * std::floor(count / 2))
+        throw ScriptError(fmt::format("{} must be an even count of the numbers in 'EMDRange', which has {}",
+                                      keys.label("nRange"), limits.size()));
+    limits.resize(static_cast<std::size_t>(count));
+    return limits;
+}
+
+void refuse_dropped_keys(lua_State* state) {
+    if (!lua_istable(state, 1)) return;
+    std::string found;
+    for (const char* key : {"startRaw", "endRaw", "binSize", "center"}) {
+        lua_pushstring(state, key);
+        lua_rawget(state, 1);
+        if (!lua_isnil(state, -1)) found += fmt::format("{}'{}'", found.empty() ? "" : ", ", key);
+        lua_pop(state, 1);
     }
+    if (found.empty()) return;
+    throw ScriptError(
+        fmt::format("HistogramParams.create: 1.40 was the last release to take {}; give lambdaStart, "
+                    "lambdaEnd, lambdaBins, betaStart, betaEnd and betaBins instead",
+                    found));
 }
 
 int create(lua_State* state) {
@@ -76,9 +100,11 @@ int create(lua_State* state) {
     }();
     Settings settings;
     if (lua_gettop(state) != 0) {
+        refuse_dropped_keys(state);
         const auto keys = lua::Keys::named(state, "HistogramParams.create", names);
         assign(keys, members(), &settings, required);
-        read_overrides(keys, settings);
+        read_momentum(keys, settings);
+        settings.emd_ranges = range_limits(keys);
     }
     return push(state, settings);
 }

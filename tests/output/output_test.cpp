@@ -111,7 +111,8 @@ TEST(HistogramFile, ReadsBackAsItWasWritten) {
                         HistogramRole::model);
     EXPECT_THAT(text, AllOf(StartsWith("<histogram>\nn = "), HasSubstr("\nhasPM = 1\n!\n1 -41.66666")));
     EXPECT_EQ(read.ranges, histogram.ranges);
-    EXPECT_NEAR(read.momentum.value().y, histogram.momentum.value().y, 1e-14);
+    EXPECT_NEAR(read.momentum.value().y, histogram.momentum.value().y, 5e-7);  // it has six decimals
+    EXPECT_THAT(text, testing::ContainsRegex("betaBins = 2\nL = .*\nLErr = .*\nEMDRange = [^ ]*\n"));
     for (std::size_t s = 0; s < statistic_count; ++s)
         EXPECT_NEAR(read.bins[5].statistics.at(s).error, histogram.bins[5].statistics.at(s).error, 1e-15);
     EXPECT_EQ(format_histogram(read, true), text);
@@ -122,6 +123,11 @@ TEST(ScoreReport, TagsHoldMinusTheScore) {
               "<search_likelihood>-9999999.900000000372529</search_likelihood>\n"
               "<search_likelihood_EMD>-1.500000000000000</search_likelihood_EMD>\n"
               "<search_likelihood_PM_ra>-0.250000000000000</search_likelihood_PM_ra>\n");
+}
+
+TEST(ScoreReport, TheLogLineCountsTheEmptyEntries) {
+    EXPECT_THAT(describe_entries({1, {}, 32, 3}),
+                HasSubstr("no value in 3 of the data's 32 measured entries"));
 }
 
 TEST(ScoreReport, TheBinThatDiffersMostComesFirst) {

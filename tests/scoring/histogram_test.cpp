@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <numbers>
 #include <numeric>
 
@@ -15,6 +16,7 @@ namespace {
 
 using samples::body_at;
 using samples::galactic_grid;
+using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
@@ -54,9 +56,9 @@ TEST(Sky, ProperMotionsAreTheRatesOfChangeOfTheEquatorialAngles) {
     const Sun sun = sun_of(context);
     const auto equatorial = [&](Vec3 position) {
         const SkyPosition sky = galactic_position(sun, position);
-        const double l = maths::radians(123 - sky.longitude);
+        const double l = maths::radians(122.93192 - sky.longitude);
         const double b = maths::radians(sky.latitude);
-        const double pole = maths::radians(27.4);
+        const double pole = maths::radians(27.12825);
         return SkyPosition{
             std::atan2(std::cos(b) * std::sin(l),
                        std::cos(pole) * std::sin(b) - std::sin(pole) * std::cos(b) * std::cos(l)),
@@ -75,6 +77,12 @@ TEST(Sky, ProperMotionsAreTheRatesOfChangeOfTheEquatorialAngles) {
             (after.longitude - before.longitude) * std::cos(equatorial(body.position).latitude) * scale,
             1e-6);
     }
+}
+
+TEST(Sky, TheGalacticCentreHasItsJ2000Position) {
+    const Vec3 centre = rotate(sun_of({}).to_equatorial, {1, 0, 0});
+    EXPECT_NEAR(360 + polar_angle(centre.y, centre.x), 266.4050, 1e-4);
+    EXPECT_NEAR(polar_angle(centre.z, cylindrical_radius(centre)), -28.9362, 1e-4);
 }
 
 TEST(Sky, TheStreamFrameTurnsByItsEulerAngles) {
@@ -116,10 +124,12 @@ TEST(Clipping, AVectorGoesIfOneComponentIsAnOutlier) {
     std::vector<Vec3> vectors;
     for (int i = -10; i <= 10; ++i) vectors.push_back({1.0 * i, 5.0 - i, 2.0 * i});
     vectors.push_back({3, 5, 1000});
-    const ClippedVector clipped = clip_vectors(vectors, {2.5, 1.1}, 6).value();
+    const Spread clipped = clip_vectors(vectors, {2.5, 1.1}, 6).value();
     EXPECT_EQ(clipped.mean, (Vec3{0, 5, 0}));
-    EXPECT_DOUBLE_EQ(clipped.error.x, 1.1 * std::sqrt(38.5 / 21));
+    EXPECT_DOUBLE_EQ(clipped.deviation.x, 1.1 * std::sqrt(38.5));
     EXPECT_FALSE(clip_vectors({}, {}, 6));
+    EXPECT_FALSE(clip_vectors({{1, 1, 1}, {2, 2, 2}}, {0.5, 1}, 6));
+    EXPECT_EQ(clip_vectors({{1, 1, 1}, {2, 2, 2}}, {0.5, 9}, 0).value().deviation.y, std::sqrt(0.5));
 }
 
 TEST(Binning, CountsLightBodiesOnTheGrid) {
@@ -130,14 +140,71 @@ TEST(Binning, CountsLightBodiesOnTheGrid) {
     const Histogram histogram = bin(bodies, galactic_grid(2, 2));
     EXPECT_EQ(histogram.count, 4);
     EXPECT_EQ(histogram.simulated, 7);
-    EXPECT_EQ(histogram.particle_mass, 0.25);
+    EXPECT_DOUBLE_EQ(histogram.particle_mass, (6 * 0.5 + 0.25) / 7);
     EXPECT_EQ(histogram.columns, 9);
     const std::vector<double> expected = {1, 2, 1, 0};
     for (std::size_t k = 0; k < 4; ++k) EXPECT_EQ(histogram.objects(k), expected[k]);
     EXPECT_EQ(histogram.bins[1].lambda, -25);
     EXPECT_EQ(histogram.bins[1].beta, 12.5);
-    // Row 3 is in lambda column 1, and takes the error of row 1.
-    EXPECT_DOUBLE_EQ(histogram.bins[3].fraction.error, std::sqrt(2 * (2.0 / 7) * (5.0 / 7)) / 4);
+    EXPECT_DOUBLE_EQ(histogram.count_error(1), std::sqrt(2 * (5.0 / 7)));
+    EXPECT_DOUBLE_EQ(histogram.count_error(3), std::sqrt(6.0 / 7));  // empty, so that of one star
+}
+
+TEST(Binning, StarsOfOneMassHaveExactlyThatMass) {
+    std::vector<Body> bodies(1000, body_at(0, 0));
+    for (Body& body : bodies) body.mass = 0.1;
+    EXPECT_EQ(bin(bodies, galactic_grid(1, 1)).particle_mass, 0.1);
+}
+
+TEST(Binning, LambdaWrapsOntoTheGrid) {
+    const std::vector<Body> bodies = {body_at(10, 0), body_at(-10, 0), body_at(-100, 0), body_at(-101, 0)};
+    const auto counts = [&](double start, double end) {
+        HistogramSettings settings = galactic_grid(4, 1);
+        settings.lambda_start = start;
+        settings.lambda_end = end;
+        const Histogram histogram = bin(bodies, settings);
+        return std::vector{histogram.objects(0), histogram.objects(1), histogram.objects(2),
+                           histogram.objects(3)};
+    };
+    EXPECT_THAT(counts(0, 360), ElementsAre(1, 0, 2, 1));
+    EXPECT_THAT(counts(-360, 0), ElementsAre(1, 0, 2, 1));
+    EXPECT_THAT(counts(360, 0), ElementsAre(1, 2, 0, 1));
+    EXPECT_THAT(counts(-360, 360), ElementsAre(0, 3, 1, 0));  // each star once
+}
+
+TEST(Binning, DescendingAxesGiveTheMirrorImage) {
+    const std::vector<Body> bodies = samples::stream(3000, 4);
+    HistogramSettings settings = galactic_grid(5, 2);
+    const Histogram ascending = bin(bodies, settings, samples::every_term());
+    std::swap(settings.lambda_start, settings.lambda_end);
+    std::swap(settings.beta_start, settings.beta_end);
+    Histogram descending = bin(bodies, settings, samples::every_term());
+    std::ranges::reverse(descending.bins);
+    EXPECT_EQ(descending, ascending);
+    EXPECT_TRUE(ascending.momentum);
+}
+
+TEST(Binning, AnAxisOfNoWidthMakesNoCut) {
+    HistogramSettings settings = galactic_grid(2, 1);
+    settings.beta_start = settings.beta_end = -180;
+    std::vector<Body> bodies = {body_at(-9, -80), body_at(9, 70), body_at(99, 0), body_at(0, 0, 0)};
+    EXPECT_EQ(bin(bodies, settings).count, 2);
+    EXPECT_EQ(bin(bodies, settings).bins[1].beta, -180);
+    settings.lambda_start = settings.lambda_end = 7;
+    settings.lambda_bins = 1;
+    EXPECT_EQ(bin(bodies, settings).count, 3);  // the star at the Sun has no direction
+}
+
+TEST(Binning, ARightHandedFrameReversesBeta) {
+    Context context = samples::every_term();
+    const std::vector<Body> bodies = samples::stream(2000, 5);
+    const Histogram left = bin(bodies, galactic_grid(1, 2), context);
+    context.left_handed = false;
+    const Histogram right = bin(bodies, galactic_grid(1, 2), context);
+    EXPECT_NE(left.bins[0].fraction, left.bins[1].fraction);
+    EXPECT_EQ(right.bins[0].fraction, left.bins[1].fraction);
+    EXPECT_GT(left.bins[1][Statistic::beta_mean].value, 1);
+    EXPECT_EQ(right.bins[0][Statistic::beta_mean].value, -left.bins[1][Statistic::beta_mean].value);
 }
 
 TEST(Binning, AnEmptyGridHoldsZeros) {
@@ -151,8 +218,20 @@ TEST(Binning, TheMomentumIsThatOfTheBodiesInTheRanges) {
     for (Body& body : bodies) body.velocity = {0, 0, 7};
     HistogramSettings settings = galactic_grid(2, 1);
     settings.emd_ranges = {10, 30};
-    EXPECT_EQ(bin(bodies, settings, samples::every_term()).momentum, cross(bodies[1].position, {0, 0, 7}));
+    Context context = samples::every_term();
+    context.clipping_passes = 0;
+    const auto of_body = [&](std::size_t b) { return cross(bodies[b].position, {0, 0, 7}); };
+    EXPECT_EQ(bin(bodies, settings, context).momentum, of_body(1));
     EXPECT_FALSE(bin(bodies, settings).momentum);
+
+    settings.lambda_start = 0;
+    settings.lambda_end = 360;
+    settings.emd_ranges = {300, 350};
+    EXPECT_EQ(bin(bodies, settings, context).momentum, of_body(0));
+    settings.lambda_end = 21;  // a range may lie beyond the grid
+    EXPECT_EQ(bin(bodies, settings, context).momentum, of_body(0));
+    settings.emd_ranges = {};  // the outer half of the last bin counts too
+    EXPECT_EQ(bin(bodies, settings, context).momentum, of_body(1));
 }
 
 TEST(Binning, ThreadsAndSimdLevelsChangeNoBit) {
@@ -166,7 +245,8 @@ TEST(Binning, ThreadsAndSimdLevelsChangeNoBit) {
 
 TEST(Binning, RefusesSettingsThatAreNoGrid) {
     const auto refused = [](const HistogramSettings& settings, const char* key) {
-        EXPECT_THAT([&] { check_settings(settings); }, ThrowsMessage<InputError>(HasSubstr(key)));
+        EXPECT_THAT([&] { static_cast<void>(empty_histogram({}, settings)); },
+                    ThrowsMessage<InputError>(HasSubstr(key)));
     };
     refused(galactic_grid(0, 1), "lambdaBins");
     refused(galactic_grid(1, -2), "betaBins");

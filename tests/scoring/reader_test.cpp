@@ -88,12 +88,18 @@ TEST(HistogramReader, FaultsNameTheFileTheLineAndTheCause) {
     refused(replaced(clean, "totalSimulated = 50\n", ""), "totalSimulated");
     refused(replaced(clean, "lambdaBins = 2", "lambdaBins = 3"), "2 rows");
     refused(replaced(clean, "0.25", "0,25"), "line 6: column 4 holds '0,25'");
-    refused(replaced(clean, "0.25", "nan"), "line 6: column 4 is not finite");
+    refused(replaced(clean, "0.25", "nan"), "line 6: column 4 holds 'nan'");
     refused(replaced(clean, "0.25", "-0.25"), "line 6: the bin's fraction is negative");
     refused(replaced(clean, " 7 8", ""), "line 7: this row has 7 columns");
     refused(replaced(clean, " 3 4", ""), "line 7: this row has 9 columns");
     refused(replaced(clean, "\n0 5", "\n2 5"), "line 7: the first column");
     refused(header + "1,-5,0,0.25,,1,2,3,4\n1,5,0,0.75,0.125,5,6,7,8\n", "line");
+    const std::string full = "1\t5\t0\t0.75\t0.125\t5\t6\t7\t8";
+    for (const std::string further : {"", "\t9", "\t9\t10\t11\t12\t13\t14"}) {
+        const std::string whole = full + further + '\n';
+        refused(header + whole + replaced(whole, "0.75", ""), "line 7");
+        refused(header + replaced(whole, "0.75", "") + whole, "line 6");
+    }
     refused(twice("1 -5 0.5 0.25"), "'n = ...', 'massPerParticle = ...'");
 }
 

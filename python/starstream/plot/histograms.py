@@ -6,51 +6,51 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 
 from starstream._common import Floats
 from starstream.errors import InputError
 from starstream.histogram import Histogram, Measured
 from starstream.plot.style import COLOURS, GREY, new_figure
 
+_EMPTY_LABEL = "no value in the model"
+_EMPTY_COLOUR = "#c00000"
+
 _LABELS = {
     "fraction": "fraction of stars",
     "beta_dispersion": "dispersion of β (deg)",
-    "velocity_dispersion": "dispersion of $v_\\mathrm{los}$ (kpc/Gyr)",
+    "velocity_dispersion": "dispersion of $v_\\mathrm{los}$ (GSR, kpc/Gyr)",
     "beta_mean": "mean β (deg)",
-    "velocity_mean": "mean $v_\\mathrm{los}$ (kpc/Gyr)",
+    "velocity_mean": "mean $v_\\mathrm{los}$ (GSR, kpc/Gyr)",
     "distance": "mean distance (kpc)",
     "proper_motion_dec": "mean $μ_δ$ (mas/yr)",
     "proper_motion_ra": "mean $μ_α$ cos δ (mas/yr)",
 }
 
 
-def _quantities(histogram: Histogram) -> dict[str, Measured]:
-    """Those with a value in some bin, and NaN where there is none."""
-    # A simulation's own error of a fraction is far below the counting noise, which is what two draws show.
-    fraction, count = histogram.fraction, max(histogram.count, 1)
-    noise = np.sqrt(np.maximum(fraction.value * count, 1)) / count
-    counted = Measured(fraction.value, np.maximum(fraction.error, noise))
+def _quantities(histogram: Histogram, used: NDArray[np.bool_]) -> dict[str, Measured]:
+    """NaN in each bin that is not used, or has no value. A fraction has a value even without an error."""
     found = {}
-    for name, (value, error) in {"fraction": counted, **histogram.statistics}.items():
-        known = histogram.used & (error > 0)
-        if known.any():
-            found[name] = Measured(
-                np.where(known, value, np.nan), np.where(known, np.maximum(error, 0), np.nan)
-            )
+    for name, (value, error) in {"fraction": histogram.fraction, **histogram.statistics}.items():
+        known = used if name == "fraction" else used & (error > 0)
+        found[name] = Measured(np.where(known, value, np.nan), np.where(known, np.maximum(error, 0), np.nan))
     return found
 
 
 def histograms(data: Histogram, model: Histogram) -> Figure:
-    """A panel for the counts and for each statistic that both have, with residuals in standard errors.
+    """A panel for the counts and for each statistic that the data measure, with residuals in standard errors.
 
-    A grid with several bins in β has a colour for each.
+    A red cross marks each of the data's values for which the model has none. A statistic whose columns the
+    model lacks is left out. A grid with several bins in β has a colour for each. Line-of-sight velocities
+    are in the Galactic standard of rest (GSR), in kpc/Gyr.
     """
     if data.used.shape != model.used.shape:
         raise InputError(f"the data have {data.used.shape} bins in λ and β, and the model {model.used.shape}")
-    observed, modelled = _quantities(data), _quantities(model)
-    names = [name for name in _LABELS if name in observed and name in modelled]
-    if not names:
+    if not data.used.any():
         raise InputError("the data use no bin")
+    observed, modelled = _quantities(data, data.used), _quantities(model, np.ones_like(data.used))
+    measured = {name for name, quantity in observed.items() if np.isfinite(quantity.value).any()}
+    names = [name for name in _LABELS if name in measured and name in modelled]
     rows = math.ceil(len(names) / 4)
     columns = math.ceil(len(names) / rows)
     figure = new_figure(max(3.6 * columns, 5), 3.6 * rows)
@@ -61,9 +61,12 @@ def histograms(data: Histogram, model: Histogram) -> Figure:
         lower = figure.add_subplot(cells[2 * row + 1, column], sharex=upper)
         upper.set_ylabel(_LABELS[name])
         _compare(upper, lower, data.lambda_, data.beta[0], observed[name], modelled[name])
-    figure.legend(
-        *figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False
-    )
+        _mark_empty(upper, lower, data.lambda_, observed[name], modelled[name])
+    entries = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
+    figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=4, frameon=False)
     return figure
 
 
@@ -85,3 +88,13 @@ def _compare(upper: Axes, lower: Axes, along: Floats, betas: Floats, data: Measu
     lower.axhspan(-1, 1, color=GREY, alpha=0.25, linewidth=0)
     lower.yaxis.set_major_locator(MaxNLocator(3, symmetric=True))
     lower.set(xlabel="λ (deg)", ylabel="model − data\n(std. errors)")
+
+
+def _mark_empty(upper: Axes, lower: Axes, along: Floats, data: Measured, model: Measured) -> None:
+    empty = np.isfinite(data.value) & np.isnan(model.value)
+    if not empty.any():
+        return
+    upper.plot(along[empty], data.value[empty], "x", color=_EMPTY_COLOUR, markersize=8, label=_EMPTY_LABEL)
+    lower.vlines(along[empty], 0, 1, transform=lower.get_xaxis_transform(), color=_EMPTY_COLOUR, alpha=0.4)
+    count = f"no value in {empty.sum()} of {np.isfinite(data.value).sum()}"
+    upper.set_title(count, loc="right", color=_EMPTY_COLOUR, fontsize="small")
