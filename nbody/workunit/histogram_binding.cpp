@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <string>
 
+#include "nbody/scoring/shape_names.hpp"
 #include "nbody/workunit/bindings.hpp"
 #include "nbody/workunit/spellings.hpp"
 
@@ -12,17 +12,6 @@ namespace starstream::nbody::binding {
 namespace {
 
 using Settings = HistogramSettings;
-
-constexpr auto methods = std::to_array<Spelling<ShapeMethod>>({
-    {"EMD", ShapeMethod::emd},
-    {"Original", ShapeMethod::original},
-    {"AltOriginal", ShapeMethod::alt_original},
-    {"ChisqAlt", ShapeMethod::chisq_alt},
-    {"Poisson", ShapeMethod::poisson},
-    {"Kolmogorov", ShapeMethod::kolmogorov},
-    {"KullbackLeibler", ShapeMethod::kullback_leibler},
-    {"Saha", ShapeMethod::saha},
-});
 
 const Members& members() {
     static const Members all = {
@@ -113,7 +102,8 @@ int create(lua_State* state) {
 
 ShapeMethod read_shape_method(lua_State* state) {
     lua_getglobal(state, "nbodyLikelihoodMethod");
-    return lua_isnil(state, -1) ? ShapeMethod::emd : spelled_value(state, methods, "nbodyLikelihoodMethod");
+    return lua_isnil(state, -1) ? ShapeMethod::emd
+                                : spelled_value(state, shape_names, "nbodyLikelihoodMethod");
 }
 
 void open_histogram(lua_State* state) {
