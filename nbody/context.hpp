@@ -10,6 +10,9 @@ namespace starstream::nbody {
 
 enum class Criterion { exact, tree_code, sw93, bh86 };
 
+/// `LMCfunction`, by its numbers.
+enum class LmcProfile { plummer = 1, hernquist = 2, cut_off = 3 };
+
 /// How one statistic's outliers are rejected.
 struct Clipping {
     double sigma = 2.5;         ///< the cut, in standard deviations
@@ -47,10 +50,12 @@ struct Context {
     bool left_handed = true;  ///< false reverses the sign of beta
 
     bool lmc = false;
+    LmcProfile lmc_profile = LmcProfile::plummer;
     double lmc_mass = 0;
     double lmc_scale = 0;
+    double lmc_cutoff = 0;  ///< `LMCscale2`
     bool lmc_friction = false;
-    double coulomb_log = 0;
+    double coulomb_log = 0;  ///< ln(Lambda); from level 94 on, a length
 
     std::int64_t calibration_runs = 0;
     bool use_best_likelihood = false;

@@ -18,6 +18,57 @@ constexpr double speed_cap = 0.99;
 
 double between(double a, double b, double t) { return a + (b - a) * t; }
 
+constexpr double normalisation = 1 / (2 * std::numbers::sqrt2 * std::numbers::pi * std::numbers::pi);
+
+/// The first node at or beyond a radius.
+std::size_t node_at(std::span<const WellNode> well, double radius) {
+    return static_cast<std::size_t>(std::ranges::lower_bound(well, radius, {}, &WellNode::radius) -
+                                    well.begin());
+}
+
+/// Where d rho / d psi jumps by J, its derivative holds a delta function, and f gains a term in
+/// J / sqrt(E - psi) above that psi. That is unbounded, so each node takes the mean between its neighbours.
+std::vector<double> with_kink(std::vector<double> f, const Profile& profile, std::span<const WellNode> well) {
+    const std::optional<double> kink = profile.shape().kink();
+    const std::size_t outside = kink ? node_at(well, *kink) : 0;
+    if (outside == 0 || outside + 1 >= well.size()) return f;
+    // A bound may add a node at the kink itself, which has the inner slope.
+    const double outer_slope = profile.density(std::nextafter(*kink, well.back().radius)).slope;
+    const double jump = (outer_slope - profile.density(*kink).slope) / well[outside].pull;
+    double depth = 0;
+    for (std::size_t i = outside - 1; i > 0; --i) {
+        const double above = depth + well[i].drop + well[i - 1].drop;
+        f[i] += normalisation * jump * 2 / (std::sqrt(depth) + std::sqrt(above));
+        depth += well[i].drop;
+    }
+    f[0] += normalisation * jump / std::sqrt(depth);
+    return f;
+}
+
+/// The mean square speed at each node by Jeans's equation: 3 / rho times the integral of rho d psi.
+std::vector<double> jeans_mean_squares(const Profile& profile, std::span<const WellNode> well) {
+    std::vector<double> squares(well.size());
+    double pressure = 0;
+    double outer = 0;
+    for (std::size_t i = well.size(); i-- > 0;) {
+        const double density = profile.density(well[i].radius).value;
+        pressure += well[i].drop * (density + outer) / 2;
+        squares[i] = density > 0 ? 3 * pressure / density : 0;
+        outer = density;
+    }
+    return squares;
+}
+
+double negative_share_of(std::span<const double> weights) {
+    double negative = 0;
+    double total = 0;
+    for (const double weight : weights) {
+        negative -= std::min(weight, 0.0);
+        total += std::abs(weight);
+    }
+    return total > 0 ? negative / total : 0;
+}
+
 }  // namespace
 
 std::vector<double> eddington(const Profile& profile, std::span<const WellNode> well) {
@@ -31,7 +82,6 @@ std::vector<double> eddington(const Profile& profile, std::span<const WellNode> 
 
     // Between nodes the source is taken as linear in psi, so each interval's integral with the
     // singular weight 1 / sqrt(E - psi) has a closed form.
-    constexpr double normalisation = 1 / (2 * std::numbers::sqrt2 * std::numbers::pi * std::numbers::pi);
     std::vector<double> f(well.size());
     for (std::size_t i = 0; i < well.size(); ++i) {
         double depth = 0;
@@ -50,24 +100,33 @@ std::vector<double> eddington(const Profile& profile, std::span<const WellNode> 
     return f;
 }
 
-Distribution::Distribution(const Profile& profile, std::span<const WellNode> well)
+Distribution::Distribution(const Profile& profile, std::span<const WellNode> well, Speeds speeds)
     : top_fraction_(profile.tapered() ? 1 : speed_cap), masses_(enclosed_masses(profile, well)) {
-    const auto edge = std::ranges::lower_bound(well, profile.bound(), {}, &WellNode::radius);
-    const auto last = static_cast<std::size_t>(edge - well.begin());
+    const std::size_t last = node_at(well, profile.bound());
     masses_.resize(last + 1);
-    // A body of a tapered component cannot climb past the bound.
-    const double least_psi = profile.tapered() ? edge->psi : 0;
+    const std::optional<double> edge = profile.edge();
+    const double least_psi = edge ? well[node_at(well, *edge)].psi : 0;
     for (const WellNode& node : well.first(last + 1)) shells_.push_back({node.radius, node.psi - least_psi});
 
     const std::vector<double> f = eddington(profile, well);
     if (!(masses_.back() > 0) || !std::ranges::all_of(f, [](double value) { return std::isfinite(value); })) {
         throw InputError("the dwarf's masses and lengths give no positive, finite density");
     }
-    for (std::size_t node = 0; node < last; node += nodes_per_row) {
+    const std::vector<double> whole_f = with_kink(f, profile, well);
+    const std::vector<double> mean_squares = jeans_mean_squares(profile, well);
+    const double kink = profile.shape().kink().value_or(0);
+    for (std::size_t row = 0; row * nodes_per_row < last + nodes_per_row; ++row) {
+        const std::size_t node = std::min(row * nodes_per_row, last);
+        std::vector<double> row_weights = weights(node, well, f);
+        const double negative = negative_share_of(row_weights);
         const double mass = masses_[std::min(node + nodes_per_row, last)] - masses_[node];
-        negative_share_ += add_row(node, well, f) * mass / masses_.back();
+        negative_share_ += negative * mass / masses_.back();
+        if (speeds == Speeds::balanced && (negative > 0 || well[node].radius < kink)) {
+            row_weights = weights(node, well, whole_f);
+            balance(row_weights, mean_squares[node] / (2 * shells_[node].energy));
+        }
+        add_row(row_weights);
     }
-    add_row(last, well, f);
 }
 
 // The rows crowd towards zero speed, where the distribution peaks in a cusp.
@@ -76,29 +135,62 @@ double Distribution::speed_fraction(double position) const {
     return top_fraction_ * s * s;
 }
 
-double Distribution::add_row(std::size_t node, std::span<const WellNode> well, std::span<const double> f) {
-    const std::size_t start = rows_.size();
-    rows_.push_back(0);
-    double before = 0;
-    double negative = 0;
+std::vector<double> Distribution::weights(std::size_t node, std::span<const WellNode> well,
+                                          std::span<const double> f) const {
+    std::vector<double> weights(row_size);
     std::size_t above = node;
-    for (std::size_t k = 1; k <= row_intervals; ++k) {
+    for (std::size_t k = 1; k < row_size; ++k) {
         const double q = speed_fraction(static_cast<double>(k));
         const double energy = well[node].psi - shells_[node].energy * q * q;
         while (above + 2 < well.size() && well[above + 1].psi > energy) ++above;
         const double t = std::min((well[above].psi - energy) / well[above].drop, 1.0);
         // q^2 f dq, with dq in proportion to k.
-        const double density = q * q * static_cast<double>(k) * between(f[above], f[above + 1], t);
-        rows_.push_back(rows_.back() + std::abs(before) + std::abs(density));
-        negative -= std::min(before, 0.0) + std::min(density, 0.0);
-        before = density;
+        weights[k] = q * q * static_cast<double>(k) * between(f[above], f[above + 1], t);
     }
-    // At a tapered edge f is 0 and so are the speeds: any row will do.
+    return weights;
+}
+
+void Distribution::balance(std::span<double> weights, double mean_square) const {
+    // A negative weight is taken from the slower speeds next to it.
+    double owed = 0;
+    for (std::size_t k = row_size; k-- > 0;) {
+        const double left = weights[k] + owed;
+        weights[k] = std::max(left, 0.0);
+        owed = std::min(left, 0.0);
+    }
+    // A factor linear in q^2 sets the mean square and, unlike a scaling of the speeds, unbinds no body.
+    // It is repeated because it may not fall below a half.
+    const auto square = [this](std::size_t k) {
+        const double q = speed_fraction(static_cast<double>(k));
+        return q * q;
+    };
+    for (int pass = 0; pass < 16; ++pass) {
+        double total = 0;
+        double second = 0;
+        double fourth = 0;
+        for (std::size_t k = 0; k < row_size; ++k) {
+            total += weights[k];
+            second += weights[k] * square(k);
+            fourth += weights[k] * square(k) * square(k);
+        }
+        const double mean = second / total;
+        const double tilt = (mean_square - mean) / (fourth / total - mean * mean);
+        if (!std::isfinite(tilt) || std::abs(mean_square - mean) < 1e-4 * mean) return;
+        for (std::size_t k = 0; k < row_size; ++k)
+            weights[k] *= std::max(1 + tilt * (square(k) - mean), 0.5) / total;
+    }
+}
+
+void Distribution::add_row(std::span<const double> weights) {
+    const std::size_t start = rows_.size();
+    rows_.push_back(0);
+    for (std::size_t k = 1; k < row_size; ++k)
+        rows_.push_back(rows_.back() + std::abs(weights[k - 1]) + std::abs(weights[k]));
+    // Where the density ends f is 0 and so are the speeds: any row will do.
     const double total = rows_.back();
     for (std::size_t k = 0; k < row_size; ++k) {
         rows_[start + k] = total > 0 ? rows_[start + k] / total : static_cast<double>(k) / row_intervals;
     }
-    return total > 0 ? negative / total : 0;
 }
 
 RadiusAndSpeed Distribution::at(double radius_quantile, double speed_quantile) const {

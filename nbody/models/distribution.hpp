@@ -12,6 +12,12 @@ namespace starstream::nbody {
 /// Eddington's f(E), at the psi of each node. It has no boundary term, and no term for a kink.
 [[nodiscard]] std::vector<double> eddington(const Profile& profile, std::span<const WellNode> well);
 
+/// What becomes of the speeds where f is negative or the density has a kink.
+enum class Speeds {
+    original,  ///< |f| stands in for f, and the kink is ignored
+    balanced  ///< f has the kink's term, and the mean square speed at each radius is that of Jeans's equation
+};
+
 struct RadiusAndSpeed {
     double radius;
     double speed;
@@ -20,12 +26,12 @@ struct RadiusAndSpeed {
 /// Immutable, so any number of threads may share one.
 class Distribution {
 public:
-    Distribution(const Profile& profile, std::span<const WellNode> well);
+    Distribution(const Profile& profile, std::span<const WellNode> well, Speeds speeds);
 
     /// The radius at one quantile, and the speed at a quantile of those at that radius. Both are in [0, 1).
     [[nodiscard]] RadiusAndSpeed at(double radius_quantile, double speed_quantile) const;
 
-    /// The share of the bodies that is drawn where f < 0, with |f| standing in.
+    /// The share of the bodies that lies where f, without the kink's term, is negative.
     [[nodiscard]] double negative_share() const { return negative_share_; }
 
 private:
@@ -34,8 +40,14 @@ private:
         double energy;  ///< the kinetic energy that the top speed is a fixed fraction of
     };
 
-    /// Appends the row of speeds for a node, and returns its share of negative f.
-    double add_row(std::size_t node, std::span<const WellNode> well, std::span<const double> f);
+    /// For a node, the density of the speeds at each position along a row. It has the sign of f.
+    [[nodiscard]] std::vector<double> weights(std::size_t node, std::span<const WellNode> well,
+                                              std::span<const double> f) const;
+
+    /// Makes the weights positive, with this mean square of speed_fraction().
+    void balance(std::span<double> weights, double mean_square) const;
+
+    void add_row(std::span<const double> weights);
 
     /// The speed at a position along a row, as a fraction of sqrt(2 energy).
     [[nodiscard]] double speed_fraction(double position) const;

@@ -4,22 +4,26 @@
 
 namespace starstream::nbody {
 
-enum class DwarfKind { plummer, general_hernquist, nfw, cored, einasto };
+enum class DwarfKind { plummer, general_hernquist, nfw, cored, einasto, king };
+
+/// What workunits call the kind.
+[[nodiscard]] const char* name_of(DwarfKind kind);
 
 /// One component of a dwarf galaxy: Lua's `Dwarf`. A member that a kind has no key for is 0.
 struct Dwarf {
     DwarfKind kind = DwarfKind::plummer;
-    double mass = 0;  ///< the total; for nfw and cored, the mass within r200
-    double scale_length = 0;
-    double r1 = 0;  ///< where the core meets the NFW profile
-    double rc = 0;  ///< the core's radius
-    double n = 0;   ///< Einasto's index
+    double mass = 0;          ///< the total; for nfw and cored, a mass within r200
+    double scale_length = 0;  ///< for einasto, the half-mass radius; for king, the tidal radius
+    double r1 = 0;            ///< where the core meets the NFW profile
+    double rc = 0;            ///< the core's radius
+    double n = 0;             ///< Einasto's index
+    double rcut = 0;          ///< where an exponential taper starts; 0 for none
+    double w0 = 0;            ///< the depth of a King model's well, in units of sigma^2
 
     bool operator==(const Dwarf&) const = default;
 };
 
-/// Throws an InputError that names the Lua key unless the mass is >= 0, the lengths are > 0 and all is
-/// finite.
+/// Throws an InputError that names the Lua key unless each of the kind's numbers is in its range.
 void validate(const Dwarf& dwarf, std::string_view name = "Dwarf");
 
 }  // namespace starstream::nbody

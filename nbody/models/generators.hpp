@@ -2,13 +2,17 @@
 // Lua key. Each advances `random`, and logs its own warnings.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "common/random.hpp"
 #include "common/thread_pool.hpp"
 #include "nbody/body.hpp"
+#include "nbody/level.hpp"
 #include "nbody/models/dwarf.hpp"
+#include "nbody/softening.hpp"
 
 namespace starstream::nbody {
 
@@ -24,13 +28,8 @@ struct Placement {
 [[nodiscard]] std::vector<Body> plummer_sphere(const Placement& placement, double mass, double scale_radius,
                                                Random& random);
 
-/// `nfw`: the original's concentric shells, which are no NFW halo.
-[[nodiscard]] std::vector<Body> nfw_shells(const Placement& placement, double mass, double rho0,
-                                           double scale_radius, Random& random);
-
-/// Optional keys of a dwarf that bring it closer to equilibrium. The defaults are the original's model.
+/// Optional keys of a dwarf that bring it closer to equilibrium.
 struct Cures {
-    double eps2 = 0;           ///< `eps2`: speeds suit gravity with this softening, kpc^2
     bool mirrored = false;     ///< `mirrored`: bodies come in pairs (x, v), (-x, -v)
     bool taper = false;        ///< `taper`: densities fall smoothly to 0 at the sampling bound
     bool smooth_core = false;  ///< `smoothCore`: a cored profile has no kink at r1
@@ -40,7 +39,12 @@ struct DwarfModel {
     Dwarf stars;                 ///< `comp1`
     Dwarf halo;                  ///< `comp2`
     std::size_t star_count = 0;  ///< `nbody_baryon`
-    Cures cures;
+
+    /// The gravity that the speeds must suit. Without it, the dwarf is sampled as the original does.
+    std::optional<Softening> softening{};
+    Cures cures{};
+    Level level = oldest_level;
+    std::array<double, 2> bounds{};  ///< `samplingBounds`; 0 for the level's own
 };
 
 /// `mixeddwarf`: the stars, then the halo. `threads` changes only the speed.

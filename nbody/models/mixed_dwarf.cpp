@@ -1,6 +1,8 @@
 // A dwarf of stars and a dark halo, each in equilibrium in the well of both.
+#include <algorithm>
 #include <array>
 #include <span>
+#include <utility>
 
 #include "common/log.hpp"
 #include "nbody/models/distribution.hpp"
@@ -15,18 +17,20 @@ constexpr std::size_t bodies_per_task = 4096;
 
 struct Component {
     std::string_view key;
-    const Dwarf& dwarf;
+    Dwarf dwarf;
     std::size_t first;
     std::size_t count;
-    bool dark;
+    std::int32_t type;
+    double bound;
 };
 
-void validate(const Component& component, std::string_view generator) {
+void validate(const Component& component, std::string_view generator, std::size_t all_bodies) {
     const std::string name = fmt::format("{}: {}", generator, component.key);
     validate(component.dwarf, name);
-    if (component.dwarf.kind == DwarfKind::einasto) {
-        throw InputError(name + " is an einasto profile, which cannot be sampled");
-    }
+    KeyChecks{generator}.not_negative("samplingBounds", component.bound);
+    if (component.dwarf.kind == DwarfKind::king && component.count > 0 && component.count < all_bodies)
+        throw InputError(name +
+                         " is a king model, so the other component can have no bodies; see 'nbody_baryon'");
     if (component.dwarf.mass == 0 && component.count > 0) {
         throw InputError(
             fmt::format("{} has {} bodies but no mass; see 'nbody_baryon'", name, component.count));
@@ -65,6 +69,22 @@ void mirror(std::span<Body> bodies) {
     }
 }
 
+/// A few distant bodies would decide the centre of mass, and centring would then move the density's peak
+/// off the origin. A position is as likely as its opposite, so from the farthest body inward, each takes
+/// the side that brings the centre of mass nearer.
+void counterpoise(std::span<Body> bodies) {
+    std::vector<std::pair<double, std::size_t>> order(bodies.size());
+    for (std::size_t i = 0; i < bodies.size(); ++i)
+        order[i] = {-dot(bodies[i].position, bodies[i].position), i};
+    std::sort(order.begin(), order.end());
+    Vec3 sum{};
+    for (const auto& entry : order) {
+        Vec3& position = bodies[entry.second].position;
+        if (dot(sum, position) > 0) position = -position;
+        sum += position;
+    }
+}
+
 /// Moves the mean position and the mean velocity to the origin.
 void centre(std::span<Body> bodies) {
     Vec3 position{};
@@ -85,9 +105,8 @@ void report(std::string_view generator, const Component& component, const Profil
             const Distribution& distribution) {
     if (profile.body_mass() != component.dwarf.mass) {
         log::note(fmt::format(
-            "{}: the bodies of {} carry a mass of {:.6g} within {:.4g} kpc; its 'mass' of {:g} "
-            "is the part within r200",
-            generator, component.key, profile.body_mass(), profile.bound(), component.dwarf.mass));
+            "{}: the bodies of {} carry a mass of {:.6g} within {:.4g} kpc; its 'mass' is {:g}", generator,
+            component.key, profile.body_mass(), profile.bound(), component.dwarf.mass));
     }
     if (distribution.negative_share() > negative_share_to_warn_of) {
         log::warning(
@@ -97,6 +116,34 @@ void report(std::string_view generator, const Component& component, const Profil
     }
 }
 
+/// For each component, the softening of its pull on bodies of `type`.
+std::vector<double> softenings_on(std::int32_t type, std::span<const Component> components,
+                                  const Softening& softening) {
+    std::vector<double> eps2(components.size());
+    for (std::size_t c = 0; c < components.size(); ++c) {
+        // A run refuses bodies of a type that its table lacks, but a component may have none.
+        const bool listed = softening.covers(type) && softening.covers(components[c].type);
+        eps2[c] = listed ? softening.between(type, components[c].type) : softening.least();
+    }
+    return eps2;
+}
+
+/// The components that make the well.
+std::vector<Component> massive_components(std::string_view generator,
+                                          const std::array<std::string_view, 2>& keys, std::size_t count,
+                                          const DwarfModel& model) {
+    std::vector<Component> components;
+    components.push_back({keys[0], model.stars, 0, model.star_count, star_type, model.bounds[0]});
+    components.push_back(
+        {keys[1], model.halo, model.star_count, count - model.star_count, dark_type, model.bounds[1]});
+    for (const Component& component : components) validate(component, generator, count);
+    for (const Component& component : components) {
+        if (component.dwarf.kind == DwarfKind::king && component.count > 0) return {component};
+    }
+    std::erase_if(components, [](const Component& component) { return component.dwarf.mass == 0; });
+    return components;
+}
+
 std::vector<Body> build(std::string_view generator, const std::array<std::string_view, 2>& keys,
                         const Placement& placement, const DwarfModel& model, Random& random,
                         ThreadPool* threads) {
@@ -104,24 +151,27 @@ std::vector<Body> build(std::string_view generator, const std::array<std::string
     validate(placement, check);
     check.require(model.star_count <= placement.count, "nbody_baryon", "at most 'nbody'",
                   static_cast<double>(model.star_count));
-    check.not_negative("eps2", model.cures.eps2);
-    const std::array<Component, 2> both = {
-        {{keys[0], model.stars, 0, model.star_count, false},
-         {keys[1], model.halo, model.star_count, placement.count - model.star_count, true}}};
-
-    std::vector<Component> components;
-    std::vector<Profile> profiles;
-    for (const Component& component : both) validate(component, generator);
+    const Softening softening = model.softening.value_or(Softening{});
+    for (const double eps2 : softening.eps2) check.not_negative("eps2", eps2);
+    const std::vector<Component> components = massive_components(generator, keys, placement.count, model);
     if (placement.count == 0) return {};
-    for (const Component& component : both) {
-        if (component.dwarf.mass == 0) continue;
-        components.push_back(component);
-        profiles.emplace_back(component.dwarf, model.stars.scale_length + model.halo.scale_length,
-                              model.cures.taper, model.cures.smooth_core);
+
+    const bool original = !model.softening;
+    std::vector<Profile> profiles;
+    profiles.reserve(components.size());
+    for (const Component& component : components) {
+        profiles.emplace_back(component.dwarf,
+                              Sampling{.level = model.level,
+                                       .scale_sum = model.stars.scale_length + model.halo.scale_length,
+                                       .bound = component.bound,
+                                       .taper = model.cures.taper,
+                                       .smooth_core = model.cures.smooth_core,
+                                       .as_carried = !original});
     }
-    const std::vector<WellNode> well = potential_well(profiles, model.cures.eps2);
 
     std::vector<Body> bodies(placement.count);
+    std::vector<double> eps2;
+    std::vector<WellNode> well;
     for (std::size_t c = 0; c < components.size(); ++c) {
         const Component& component = components[c];
         if (component.count == 0) {
@@ -129,10 +179,15 @@ std::vector<Body> build(std::string_view generator, const std::array<std::string
                                      generator, component.key));
             continue;
         }
-        const Distribution distribution(profiles[c], well);
+        if (std::vector<double> felt = softenings_on(component.type, components, softening); felt != eps2) {
+            eps2 = std::move(felt);
+            well = potential_well(profiles, eps2);
+        }
+        const Distribution distribution(profiles[c], well, original ? Speeds::original : Speeds::balanced);
         report(generator, component, profiles[c], distribution);
         const std::span<Body> own = std::span(bodies).subspan(component.first, component.count);
         draw(model.cures.mirrored ? own.first(own.size() / 2) : own, distribution, random, threads);
+        if (!original && !model.cures.mirrored) counterpoise(own);
         (model.cures.mirrored ? mirror : centre)(own);
         auto id = static_cast<std::int32_t>(component.first);
         for (Body& body : own) {
@@ -140,7 +195,7 @@ std::vector<Body> build(std::string_view generator, const std::array<std::string
             body.velocity += placement.velocity;
             body.mass = profiles[c].body_mass() / static_cast<double>(component.count);
             body.id = ++id;
-            body.type = plain_type(component.dark);
+            body.type = component.type;
         }
     }
     return bodies;

@@ -1,56 +1,50 @@
-// The density of one component of a dwarf. Its mass, potential and speeds all follow from this.
+// One component of a dwarf as its bodies sample it: a density, a bound and the mass that they share.
 #pragma once
 
 #include <optional>
 
-#include "nbody/models/dwarf.hpp"
+#include "nbody/models/density.hpp"
 
 namespace starstream::nbody {
 
-/// A function of the radius at one point, with its first two derivatives.
-struct Curve {
-    double value = 0;
-    double slope = 0;
-    double curvature = 0;
+struct Sampling {
+    Level level = oldest_level;
+    double scale_sum = 0;  ///< of both components' scale lengths
+    double bound = 0;      ///< from `samplingBounds`; 0 for the level's own
+    bool taper = false;    ///< the density falls smoothly to 0 at the bound
+    bool smooth_core = false;
+    bool as_carried =
+        false;  ///< scale the density to the bodies' mass, where that is more than the bound holds
 };
-
-/// ln(1 + x) - x / (1 + x): the NFW mass within x scale lengths, in units of 4 pi rho_s a^3.
-[[nodiscard]] double nfw_mass_shape(double x);
 
 class Profile {
 public:
-    /// `dwarf` is valid, has mass and is not an Einasto profile. `scale_sum` is the sum of both
-    /// components' scale lengths.
-    Profile(const Dwarf& dwarf, double scale_sum, bool taper, bool smooth_core);
+    /// `dwarf` is valid and has mass. Throws InputError if that leaves it no bound.
+    Profile(const Dwarf& dwarf, const Sampling& sampling);
 
+    [[nodiscard]] const Density& shape() const { return shape_; }
     [[nodiscard]] Curve density(double r) const;
 
-    /// The mass between two radii that are at most an octave apart, with no kink between them.
-    [[nodiscard]] double shell_mass(double inner, double outer) const;
-
-    /// No body starts beyond this radius. The density goes on, unless it is tapered.
+    /// No body starts beyond this radius.
     [[nodiscard]] double bound() const { return bound_; }
+
+    /// Where the density ends, if it does. No body can climb past this radius.
+    [[nodiscard]] std::optional<double> edge() const;
     [[nodiscard]] bool tapered() const { return taper_; }
 
-    /// The least length over which the density changes its form.
+    /// The least and the greatest length that tables must cover.
     [[nodiscard]] double finest_scale() const;
-
-    /// The radius at which the density's slope jumps.
-    [[nodiscard]] std::optional<double> kink() const;
+    [[nodiscard]] double reach() const { return reach_; }
 
     /// The mass that the component's bodies share.
     [[nodiscard]] double body_mass() const { return body_mass_; }
 
 private:
-    [[nodiscard]] Curve untapered(double r) const;
-    [[nodiscard]] double mass_within_bound() const;
-
-    Dwarf dwarf_;
+    Density shape_;
     bool taper_;
-    bool smooth_core_;
     double bound_ = 0;
-    double scale_density_ = 0;
-    double core_density_ = 0;
+    double reach_ = 0;
+    double factor_ = 1;
     double body_mass_ = 0;
 };
 

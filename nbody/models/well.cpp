@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -19,6 +20,7 @@ using std::numbers::pi;
 constexpr int intervals = 2048;
 constexpr double inner_margin = 1e-4;
 constexpr double outer_margin = 1e3;
+constexpr double break_gap = 1e-12;
 constexpr double widest_spread = 1e12;  // of the model's own lengths
 
 /// Softening changes the pull by about (eps / r)^2, which is nothing beyond this many eps.
@@ -29,7 +31,7 @@ std::vector<WellNode> make_grid(std::span<const Profile> profiles, double soften
     double most = softening;
     for (const Profile& profile : profiles) {
         least = std::min(least, profile.finest_scale());
-        most = std::max(most, profile.bound());
+        most = std::max(most, profile.reach());
     }
     if (!(most / least <= widest_spread)) {
         throw InputError(
@@ -43,8 +45,9 @@ std::vector<WellNode> make_grid(std::span<const Profile> profiles, double soften
     for (int i = 0; i <= intervals; ++i) radii.push_back(first * maths::exp(i * log_step));
     for (const Profile& profile : profiles) {
         radii.push_back(profile.bound());
-        if (const auto kink = profile.kink(); kink && *kink < last) {
-            radii.insert(radii.end(), {*kink * (1 - 1e-12), *kink * (1 + 1e-12)});
+        for (const double radius : profile.shape().breaks()) {
+            if (radius < last)
+                radii.insert(radii.end(), {radius * (1 - break_gap), radius * (1 + break_gap)});
         }
     }
     std::sort(radii.begin(), radii.end());
@@ -55,48 +58,97 @@ std::vector<WellNode> make_grid(std::span<const Profile> profiles, double soften
     return well;
 }
 
-/// Panel edges for an integral over the shells that pull at r: octaves, which resolve the densities,
-/// and octaves of the distance from r, which resolve the softened kernel.
-std::vector<double> panel_edges(std::span<const Profile> profiles, double r, double softening, double last) {
-    std::vector<double> edges = {0, r};
-    double finest = softening;
-    for (const Profile& profile : profiles) {
-        finest = std::min(finest, profile.finest_scale());
-        edges.push_back(profile.bound());
-        if (const auto kink = profile.kink()) edges.push_back(*kink);
+/// The softened pull of one profile, as a sum over its shells.
+class SoftenedPull {
+public:
+    SoftenedPull(const Profile& profile, double eps2, double last) : profile_(profile), eps2_(eps2) {
+        // Octaves resolve the density. Most serve for every radius, so their shells are kept.
+        edges_ = profile.shape().breaks();
+        edges_.insert(edges_.end(), {0, profile.bound()});
+        const double finest = std::min(std::sqrt(eps2), profile.finest_scale());
+        for (int k = -1; std::ldexp(finest, k) < 4 * last; ++k) edges_.push_back(std::ldexp(finest, k));
+        std::sort(edges_.begin(), edges_.end());
+        for (std::size_t i = 1; i < edges_.size(); ++i) panels_.push_back(panel(edges_[i - 1], edges_[i]));
     }
-    for (int k = -1; std::ldexp(finest, k) < 4 * last; ++k) edges.push_back(std::ldexp(finest, k));
-    for (int k = 0; std::ldexp(softening, k) < r; ++k) {
-        edges.insert(edges.end(), {r - std::ldexp(softening, k), r + std::ldexp(softening, k)});
-    }
-    std::sort(edges.begin(), edges.end());
-    return edges;
-}
 
-/// A softened shell of unit mass and radius s has psi = 2 / (far + near) at r, where far and near
-/// are sqrt((r + s)^2 + eps^2) and sqrt((r - s)^2 + eps^2). This sums its derivatives over the shells.
-void soften(WellNode& node, std::span<const Profile> profiles, double eps2, double last) {
-    static const std::vector<QuadratureNode> rule = gauss_legendre(8);
-    const double r = node.radius;
-    const std::vector<double> edges = panel_edges(profiles, r, std::sqrt(eps2), last);
-    node.pull = node.pull_slope = 0;
-    for (std::size_t panel = 1; panel < edges.size(); ++panel) {
-        const double width = edges[panel] - edges[panel - 1];
-        for (const QuadratureNode& point : rule) {
-            const double s = edges[panel - 1] + width * point.x;
-            double density = 0;
-            for (const Profile& profile : profiles) density += profile.density(s).value;
-            const double far = std::sqrt((r + s) * (r + s) + eps2);
-            const double near = std::sqrt((r - s) * (r - s) + eps2);
-            const double both = far + near;
-            // The derivative of `both`. Inside the shell its two terms cancel, so it is rationalised there.
-            const double rise = r >= s ? (r + s) / far + (r - s) / near
-                                       : 4 * r * s * eps2 / (far * near * ((s + r) * near + (s - r) * far));
-            const double bend = eps2 / (far * far * far) + eps2 / (near * near * near);
-            const double weight = 8 * pi * s * s * density * width * point.weight / (both * both);
-            node.pull += weight * rise;
-            node.pull_slope += weight * (bend - 2 * rise * rise / both);
+    void add_to(WellNode& node) const {
+        // The kernel changes quickly near the node, so distances from it that grow fourfold cut the panels.
+        const double r = node.radius;
+        std::vector<double> cuts;
+        for (int k = 0; std::ldexp(std::sqrt(eps2_), k - 2) < r; k += 2) {
+            const double distance = std::ldexp(std::sqrt(eps2_), k);
+            cuts.insert(cuts.end(), {r - distance, r + distance});
         }
+        if (cuts.size() > 2) cuts.push_back(r);
+        std::sort(cuts.begin(), cuts.end());
+        for (std::size_t i = 0; i < panels_.size(); ++i) {
+            double inner = edges_[i];
+            for (auto cut = std::ranges::upper_bound(cuts, inner); cut != cuts.end() && *cut < edges_[i + 1];
+                 ++cut) {
+                add(panel(inner, *cut), node);
+                inner = *cut;
+            }
+            add(inner == edges_[i] ? panels_[i] : panel(inner, edges_[i + 1]), node);
+        }
+    }
+
+private:
+    struct Shell {
+        double radius;
+        double mass;
+    };
+    using Panel = std::array<Shell, 8>;
+
+    [[nodiscard]] Panel panel(double inner, double outer) const {
+        static const std::vector<QuadratureNode> rule = gauss_legendre(std::tuple_size_v<Panel>);
+        Panel shells{};
+        for (std::size_t i = 0; i < shells.size(); ++i) {
+            const double s = inner + (outer - inner) * rule[i].x;
+            shells[i] = {s, 4 * pi * s * s * profile_.density(s).value * (outer - inner) * rule[i].weight};
+        }
+        return shells;
+    }
+
+    /// A softened shell of unit mass and radius s has psi = 2 / (far + near) at r, where far and near
+    /// are sqrt((r + s)^2 + eps^2) and sqrt((r - s)^2 + eps^2). This sums its derivatives.
+    void add(const Panel& shells, WellNode& node) const {
+        const double r = node.radius;
+        for (const auto [s, mass] : shells) {
+            if (mass == 0) continue;
+            const double far = std::sqrt((r + s) * (r + s) + eps2_);
+            const double near = std::sqrt((r - s) * (r - s) + eps2_);
+            const double per_product = 1 / (far * near);
+            const double per_both = 1 / (far + near);
+            // The derivative of far + near. Inside the shell its terms cancel, so it is rationalised there.
+            const double rise = per_product * (r >= s ? (r + s) * near + (r - s) * far
+                                                      : 4 * r * s * eps2_ / ((s + r) * near + (s - r) * far));
+            const double per_far = near * per_product;
+            const double per_near = far * per_product;
+            const double bend = eps2_ * (per_far * per_far * per_far + per_near * per_near * per_near);
+            const double weight = 2 * mass * per_both * per_both;
+            node.pull += weight * rise;
+            node.pull_slope += weight * (bend - 2 * rise * rise * per_both);
+        }
+    }
+
+    const Profile& profile_;
+    double eps2_;
+    std::vector<double> edges_;
+    std::vector<Panel> panels_;
+};
+
+void add_pull(std::span<WellNode> well, const Profile& profile, double eps2) {
+    const std::vector<double> masses = enclosed_masses(profile, well);
+    std::size_t i = 0;
+    if (const double softened = softening_reach * std::sqrt(eps2); softened > well.front().radius) {
+        const SoftenedPull pull(profile, eps2, well.back().radius);
+        for (; i < well.size() && well[i].radius < softened; ++i) pull.add_to(well[i]);
+    }
+    for (; i < well.size(); ++i) {
+        const double r = well[i].radius;
+        const double pull = masses[i] / (r * r);
+        well[i].pull += pull;
+        well[i].pull_slope += 4 * pi * profile.density(r).value - 2 * pull / r;
     }
 }
 
@@ -120,27 +172,16 @@ std::vector<double> enclosed_masses(const Profile& profile, std::span<const Well
     double inner = 0;
     double mass = 0;
     for (const WellNode& node : well) {
-        mass += profile.shell_mass(inner, node.radius);
+        mass += shell_mass([&](double r) { return profile.density(r); }, inner, node.radius);
         masses.push_back(mass);
         inner = node.radius;
     }
     return masses;
 }
 
-std::vector<WellNode> potential_well(std::span<const Profile> profiles, double eps2) {
-    std::vector<WellNode> well = make_grid(profiles, std::sqrt(eps2));
-    for (const Profile& profile : profiles) {
-        const std::vector<double> masses = enclosed_masses(profile, well);
-        for (std::size_t i = 0; i < well.size(); ++i) {
-            const double r = well[i].radius;
-            const double pull = masses[i] / (r * r);
-            well[i].pull += pull;
-            well[i].pull_slope += 4 * pi * profile.density(r).value - 2 * pull / r;
-        }
-    }
-    for (WellNode& node : well) {
-        if (node.radius < softening_reach * std::sqrt(eps2)) soften(node, profiles, eps2, well.back().radius);
-    }
+std::vector<WellNode> potential_well(std::span<const Profile> profiles, std::span<const double> eps2) {
+    std::vector<WellNode> well = make_grid(profiles, std::sqrt(std::ranges::max(eps2)));
+    for (std::size_t i = 0; i < profiles.size(); ++i) add_pull(well, profiles[i], eps2[i]);
 
     well.back().psi = well.back().drop = outermost_psi(profiles, well.back());
     for (std::size_t i = well.size() - 1; i > 0; --i) {

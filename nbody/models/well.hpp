@@ -17,9 +17,10 @@ struct WellNode {
 };
 
 /// About 2,000 nodes, rising evenly in ln r from deep in the centre to far past the bodies. Each
-/// profile's bound is a node, and a kink has one just to either side. With `eps2` > 0 the gravity is
-/// Plummer-softened. Throws InputError if the lengths are too far apart for the grid.
-[[nodiscard]] std::vector<WellNode> potential_well(std::span<const Profile> profiles, double eps2);
+/// profile's bound is a node, and a break has one just to either side. `eps2` has, for each profile, the
+/// Plummer softening of its pull. Throws InputError if the lengths are too far apart for the grid.
+[[nodiscard]] std::vector<WellNode> potential_well(std::span<const Profile> profiles,
+                                                   std::span<const double> eps2);
 
 /// The mass of `profile` within each node.
 [[nodiscard]] std::vector<double> enclosed_masses(const Profile& profile, std::span<const WellNode> well);

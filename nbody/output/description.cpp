@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "common/arithmetic.hpp"
+#include "nbody/names.hpp"
 #include "nbody/output/numbers.hpp"
 
 namespace starstream::nbody {
@@ -19,8 +20,6 @@ template <typename Enum>
 std::string_view name(Enum value, std::initializer_list<std::string_view> names) {
     return *(names.begin() + static_cast<std::size_t>(value));
 }
-
-std::string_view name(Criterion criterion) { return name(criterion, {"Exact", "TreeCode", "SW93", "BH86"}); }
 
 template <typename Value>
 std::string line(std::string_view key, const Value& value) {
@@ -39,9 +38,7 @@ std::string part(std::string_view key, std::string_view family, std::string_view
 }
 
 std::string describe_disk(std::string_view key, const Disk& disk) {
-    return part(key, "Disk",
-                name(disk.kind, {"none", "miyamotoNagai", "freeman", "doubleExponential", "sech2Exponential",
-                                 "orbitingBar"}),
+    return part(key, "Disk", name_of(disk.kind),
                 {{"mass", disk.mass},
                  {"scaleLength", disk.scale_length},
                  {"scaleHeight", disk.scale_height},
@@ -50,9 +47,7 @@ std::string describe_disk(std::string_view key, const Disk& disk) {
 }
 
 std::string describe_halo(const Halo& halo) {
-    return part("halo", "Halo",
-                name(halo.kind, {"none", "logarithmic", "triaxial", "nfw", "nfwmass", "hernquist", "plummer",
-                                 "wilkinsonEvans", "allenSantillan", "ninkovic", "caustic"}),
+    return part("halo", "Halo", name_of(halo.kind),
                 {{"vhalo", halo.vhalo},
                  {"mass", halo.mass},
                  {"rho0", halo.rho0},
@@ -105,10 +100,10 @@ std::string describe(const HistogramSettings& settings) {
 std::string describe(const ExternalField& field) {
     if (!field.potential) return line("potential", field.function ? "a Lua function" : "none");
     const Spherical& bulge = field.potential->spherical;
-    std::string text = part("spherical", "Spherical", name(bulge.kind, {"none", "hernquist", "plummer"}),
-                            {{"mass", bulge.mass}, {"scale", bulge.scale}}) +
-                       describe_disk("disk", field.potential->disk) +
-                       describe_disk("disk2", field.potential->disk2) + describe_halo(field.potential->halo);
+    std::string text =
+        part("spherical", "Spherical", name_of(bulge.kind), {{"mass", bulge.mass}, {"scale", bulge.scale}}) +
+        describe_disk("disk", field.potential->disk) + describe_disk("disk2", field.potential->disk2) +
+        describe_halo(field.potential->halo);
     if (field.lmc) {
         text += line("LMC starting position", triple(field.lmc->position));
         text += line("LMC starting velocity", triple(field.lmc->velocity));
@@ -123,20 +118,25 @@ std::string describe(const Context& context) {
         text +=
             fmt::format("({0}Sigma, {0}Correct) = ({1}, {2})\n", key, clipping.sigma, clipping.correction);
     };
+    add("level", fmt::format("1.{}", context.level));
     add("timeEvolve", context.time_evolve);
     add("timestep", context.timestep);
     add("steps", context.steps);
     add("eps2", list_or_number(context.softening.eps2));
     if (!context.softening.types.empty()) add("eps2_index", list_or_number(context.softening.types));
-    add("criterion", name(context.criterion));
+    add("criterion", name_of(context.criterion));
     add("theta", context.theta);
     add("useQuad", context.use_quadrupole);
     add("sunGCDist", context.sun_distance);
     add("(sunVelx, sunVely, sunVelz)", triple(context.sun_velocity));
+    if (!context.left_handed) add("leftHanded", false);
     add("LMC", context.lmc);
     if (context.lmc) {
         add("(LMCmass, LMCscale, coulomb_log)",
             triple({context.lmc_mass, context.lmc_scale, context.coulomb_log}));
+        add("LMCfunction",
+            fmt::format("{} ({})", static_cast<int>(context.lmc_profile), name_of(context.lmc_profile)));
+        if (context.lmc_profile == LmcProfile::cut_off) add("LMCscale2", context.lmc_cutoff);
         add("LMCDynaFric", context.lmc_friction);
     }
     add("calibrationRuns", context.calibration_runs);
@@ -154,6 +154,7 @@ std::string describe(const Context& context) {
     if (context.use_momentum) add_clipping("Momentum", context.momentum_clipping);
     add("IterMax", context.clipping_passes);
     add("SimpleOutput", context.simple_output);
+    if (context.stream_coordinate_output) add("OutputLB", true);
     add("InitialOutput", context.initial_output);
     add("MultiOutput", context.multi_output);
     if (context.multi_output) add("OutputFreq", context.output_frequency);
@@ -175,7 +176,7 @@ std::string histogram_comments(const Context& context, const ExternalField& fiel
     add("Best Likelihood", origin.tracked_score);
     add("Timestep", context.timestep);
     add("Sun GC Dist", context.sun_distance);
-    text += line("Criterion", name(context.criterion));
+    text += line("Criterion", name_of(context.criterion));
     add("Theta", context.theta);
     text += line("Quadrupole Moments", context.use_quadrupole);
     add("Eps", std::sqrt(context.softening.eps2.front()));

@@ -107,6 +107,10 @@ SS_FN double ss_disk_density(ss_i64 kind, const SsDisk* disk, const SsFieldStep*
         }
         case SS_PART_BAR:
             return ss_bar_density(disk, step, x);
+        case SS_PART_EXPONENTIAL: {
+            const double r = ss_sqrt(ss_nonzero_radius2(x));
+            return disk->mass * (0.25 / SS_PI) * ss_exp(-r / disk->a) / (disk->a * disk->a * r);
+        }
         default:
             return 0.0;
     }

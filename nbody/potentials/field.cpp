@@ -5,12 +5,16 @@
 #include "common/maths.hpp"
 #include "nbody/potentials/field.h"
 #include "nbody/potentials/field_loops.hpp"
+#include "nbody/potentials/lmc_model.hpp"
 
 namespace starstream::nbody {
 namespace {
 
 /// The greatest value of [ln(1 + x) - x / (1 + x)] / x, which makes vhalo an NFW halo's top speed.
 constexpr double nfw_peak = 0.2162165954;
+
+/// The mass of `Halo.sphericalnfwerkal` is that within this many scale lengths.
+constexpr double erkal_concentration = 15.3;
 
 SsBulge bulge_constants(const Spherical& bulge) {
     if (bulge.kind == SphericalKind::none) return {};
@@ -47,6 +51,9 @@ SsDisk disk_constants(const Disk& disk, const DiskTable::Grid& grid) {
         case DiskKind::orbiting_bar:
             constants.kind = SS_PART_BAR;
             break;
+        case DiskKind::exponential:
+            constants.kind = SS_PART_EXPONENTIAL;
+            break;
     }
     return constants;
 }
@@ -78,6 +85,11 @@ SsHalo halo_constants(const Halo& halo) {
             break;
         case HaloKind::nfw_mass:
             constants.kind = SS_PART_NFW;
+            break;
+        case HaloKind::nfw_erkal:
+            constants.kind = SS_PART_NFW;
+            constants.strength /=
+                maths::log1p(erkal_concentration) - erkal_concentration / (1 + erkal_concentration);
             break;
         case HaloKind::hernquist:
             constants.kind = SS_PART_HERNQUIST;
@@ -118,10 +130,7 @@ Field::Field(const Potential& potential) : table_(disk_table(potential)) {
 
 Field::Field(const Context& context, const ExternalField& external)
     : Field(external.potential.value_or(Potential{})) {
-    if (!external.lmc) return;
-    constants_.has_lmc = 1;
-    constants_.lmc_mass = context.lmc_mass;
-    constants_.lmc_scale2 = context.lmc_scale * context.lmc_scale;
+    if (external.lmc) constants_.lmc = lmc_constants(lmc_model(context));
 }
 
 void Field::add(Simd simd, const SsFieldStep& step, const double* x, const double* y, const double* z,

@@ -21,6 +21,8 @@ SS_FN SsVec3 ss_add_disk(SsVec3 sum, ss_i64 kind, const SsDisk* disk, const SsFi
             return ss_add_tabulated_disk(sum, disk, table, x);
         case SS_PART_BAR:
             return ss_add_bar(sum, disk, step, x);
+        case SS_PART_EXPONENTIAL:
+            return ss_add_multiple(sum, -ss_exponential_pull(disk->mass, disk->a, ss_nonzero_radius2(x)), x);
         default:
             return sum;
     }
@@ -70,9 +72,20 @@ SS_FN SsVec3 ss_add_bulge(SsVec3 sum, ss_i64 kind, const SsBulge* bulge, SsVec3 
     }
 }
 
-/// Adds the pull of the LMC, a Plummer sphere at `offset` from the body.
-SS_FN SsVec3 ss_add_lmc(SsVec3 sum, double mass, double scale2, SsVec3 offset) {
-    return ss_add_multiple(sum, ss_plummer_pull(mass, ss_add_dot(scale2, offset, offset)), offset);
+/// Adds the pull of the LMC, which is at `offset` from the body.
+SS_FN SsVec3 ss_add_lmc(SsVec3 sum, ss_i64 kind, const SsLmc* lmc, SsVec3 offset) {
+    switch (kind) {
+        case SS_PART_PLUMMER:
+            return ss_add_multiple(sum, ss_plummer_pull(lmc->mass, ss_add_dot(lmc->a2, offset, offset)),
+                                   offset);
+        case SS_PART_HERNQUIST:
+            return ss_add_multiple(sum, ss_hernquist_pull(lmc->mass, lmc->a, ss_nonzero_radius2(offset)),
+                                   offset);
+        case SS_PART_CUT_HERNQUIST:
+            return ss_add_multiple(sum, ss_cut_hernquist_pull(lmc, ss_nonzero_radius2(offset)), offset);
+        default:
+            return sum;
+    }
 }
 
 /// The pull of the Galaxy and the LMC on a body at x, in kpc/Gyr^2. `table` is Field::table().
@@ -83,8 +96,7 @@ SS_FN SsVec3 ss_field_acceleration(const SsField* field, const SsFieldStep* step
     sum = ss_add_disk(sum, field->disk2.kind, &field->disk2, step, table, x);
     sum = ss_add_halo(sum, field->halo.kind, &field->halo, x);
     sum = ss_add_bulge(sum, field->bulge.kind, &field->bulge, x);
-    if (field->has_lmc) sum = ss_add_lmc(sum, field->lmc_mass, field->lmc_scale2, ss_subtract(step->lmc, x));
-    return sum;
+    return ss_add_lmc(sum, field->lmc.kind, &field->lmc, ss_subtract(step->lmc, x));
 }
 
 #endif

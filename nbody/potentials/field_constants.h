@@ -21,6 +21,8 @@ enum SsPartKind {
     SS_PART_DOUBLE_EXPONENTIAL,
     SS_PART_SECH2_EXPONENTIAL,
     SS_PART_BAR,
+    SS_PART_EXPONENTIAL,
+    SS_PART_CUT_HERNQUIST,
     SS_PART_KINDS
 };
 
@@ -56,13 +58,21 @@ typedef struct SsHalo {
     double xx, yy, zz, xy;
 } SsHalo;
 
+typedef struct SsLmc {
+    ss_i64 kind;
+    double mass;
+    double a, a2;       ///< the scale length and its square
+    double total_mass;  ///< less than `mass` if there is a cut-off
+    double cutoff;
+    double tail;  ///< beyond the cut-off, the mass within d is total_mass - tail exp(-2 d / cutoff)
+} SsLmc;
+
 /// What stays the same through a run. All zeros is no field.
 typedef struct SsField {
     SsDisk disk, disk2;
     SsHalo halo;
     SsBulge bulge;
-    ss_i64 has_lmc;
-    double lmc_mass, lmc_scale2;
+    SsLmc lmc;
 } SsField;
 
 /// What changes from step to step.

@@ -74,11 +74,11 @@ void sum_block(const SsField& field, const SsFieldStep& step, const double* tabl
             return ss_add_bulge(sum, Part::value, &bulge, x);
         });
     });
-    if (field.has_lmc == 0) return;
-    accumulate(points, sums,
-               [mass = field.lmc_mass, scale2 = field.lmc_scale2, lmc = step.lmc](SsVec3 sum, SsVec3 x) {
-                   return ss_add_lmc(sum, mass, scale2, ss_subtract(lmc, x));
-               });
+    with_kind(field.lmc.kind, [&]<typename Part>(Part) {
+        accumulate(points, sums, [lmc = field.lmc, centre = step.lmc](SsVec3 sum, SsVec3 x) {
+            return ss_add_lmc(sum, Part::value, &lmc, ss_subtract(centre, x));
+        });
+    });
 }
 
 void add_to(double* __restrict total, const double* __restrict part, std::size_t count) {

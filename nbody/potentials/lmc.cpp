@@ -27,6 +27,7 @@ constexpr double least_speed = 0x1p-8;
 LmcForces::LmcForces(const Potential& potential, const LmcModel& model)
     : galaxy_(potential),
       model_(model),
+      total_mass_(lmc_constants(model).total_mass),
       reach_(reach_in_halo_scales * (potential.halo.scale_length == 0 ? 1 : potential.halo.scale_length)) {
     const std::vector<QuadratureNode> rule = gauss_legendre(nodes_per_panel);
     for (int panel = 0; panel < panels; ++panel) {
@@ -74,7 +75,8 @@ Vec3 LmcForces::acceleration(const SsFieldStep& step, const PhasePoint& lmc) con
     const double speed = std::max(length(lmc.velocity), least_speed);
     const double chi = speed / std::sqrt(2 * dispersion2);
     const double slower = maths::erf(chi) - 2 * std::numbers::inv_sqrtpi * chi * maths::exp(-chi * chi);
-    const double drag = 4 * std::numbers::pi * model_.mass * model_.coulomb_log * density * slower;
+    const double drag =
+        4 * std::numbers::pi * total_mass_ * model_.coulomb_logarithm(radius) * density * slower;
     return pull - lmc.velocity * (drag / (speed * speed * speed));
 }
 

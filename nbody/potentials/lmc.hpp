@@ -5,6 +5,7 @@
 
 #include "common/gauss_legendre.hpp"
 #include "nbody/potentials/field.hpp"
+#include "nbody/potentials/lmc_model.hpp"
 #include "nbody/potentials/orbits.hpp"
 
 namespace starstream::nbody {
@@ -28,6 +29,7 @@ private:
 
     Field galaxy_;
     LmcModel model_;
+    double total_mass_;
     double reach_;  ///< the radius at which the dispersion's integral, and all friction, ends
     std::vector<QuadratureNode> nodes_;
     Simd simd_ = best_simd();

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "nbody/key_checks.hpp"
 #include "nbody/potentials/external_field.hpp"
 
 namespace starstream::nbody {
@@ -20,35 +21,39 @@ struct PhasePoint {
     Vec3 velocity{};
 };
 
-struct LmcModel {
-    double mass = 0;
-    double scale = 0;
-    bool friction = false;
-    double coulomb_log = 0;
+/// A point in a leapfrog, with its latest acceleration.
+struct Orbiter : PhasePoint {
+    Vec3 acceleration{};
+
+    void kick(double dt) { velocity += acceleration * (dt / 2); }
+    void kick_and_drift(double dt) {
+        kick(dt);
+        position += velocity * dt;
+    }
 };
 
 enum class Direction { backward, forward };
+
+/// Checks `dt`, and the duration that has the name `key`.
+void check_span(const KeyChecks& check, std::string_view key, double duration, double dt);
+
+/// Calls step(elapsed) while elapsed <= duration. The rounding of the running sum decides whether the
+/// last step is taken, and with it where the dwarf starts, so no count may replace it.
+template <typename Step>
+void for_each_step(double duration, double dt, const std::function<void()>& poll, const Step& step) {
+    double elapsed = 0;
+    for (std::int64_t n = 0; elapsed <= duration; ++n) {
+        if (poll && n % orbit_steps_per_poll == 0) poll();
+        step(elapsed);
+        elapsed += dt;
+    }
+}
 
 /// The point after `duration`, overshot by up to one step. `visit` sees it after each step. Every
 /// velocity is the true one, also on the way back.
 [[nodiscard]] PhasePoint integrate_orbit(const Potential& potential, PhasePoint today, Direction direction,
                                          double duration, double dt, const std::function<void()>& poll = {},
                                          const std::function<void(const PhasePoint&)>& visit = {});
-
-struct LmcOrbit {
-    PhasePoint point;
-    LmcStart lmc;
-};
-
-/// Lua's `reverseOrbit_LMC`: the point and the LMC `time_back` (tstop) ago, and the frame's shifts for a
-/// run of `time_forward` (ftime) from then, whose step is 10 dt.
-[[nodiscard]] LmcOrbit reverse_orbit_with_lmc(const Potential& potential, PhasePoint today,
-                                              PhasePoint lmc_today, const LmcModel& lmc, double time_back,
-                                              double time_forward, double dt,
-                                              const std::function<void()>& poll = {});
-
-/// The Coulomb logarithm of a workunit that gives none.
-[[nodiscard]] double default_coulomb_log(double lmc_scale, const Halo& halo);
 
 /// Lua's `potential:acceleration(x)`, at the present day. The potential need not be validated.
 [[nodiscard]] Vec3 acceleration(const Potential& potential, Vec3 x);

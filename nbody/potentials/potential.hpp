@@ -1,4 +1,5 @@
 // The Galaxy as a workunit describes it. A member that a model has no key for is 0.
+// Checkpoints store the kinds by number, so a new one goes last.
 #pragma once
 
 namespace starstream::nbody {
@@ -13,7 +14,15 @@ struct Spherical {
     bool operator==(const Spherical&) const = default;
 };
 
-enum class DiskKind { none, miyamoto_nagai, freeman, double_exponential, sech2_exponential, orbiting_bar };
+enum class DiskKind {
+    none,
+    miyamoto_nagai,
+    freeman,
+    double_exponential,
+    sech2_exponential,
+    orbiting_bar,
+    exponential
+};
 
 struct Disk {
     DiskKind kind = DiskKind::none;
@@ -37,7 +46,8 @@ enum class HaloKind {
     wilkinson_evans,
     allen_santillan,
     ninkovic,
-    caustic
+    caustic,
+    nfw_erkal
 };
 
 struct Halo {

@@ -10,8 +10,7 @@ namespace starstream::nbody {
 class FieldSchedule::Path {
 public:
     Path(const Context& context, const Potential& potential, const LmcStart& start)
-        : forces_(potential,
-                  {context.lmc_mass, context.lmc_scale, context.lmc_friction, context.coulomb_log}),
+        : forces_(potential, lmc_model(context)),
           shifts_(start.shifts),
           points_{{start.position, start.velocity}} {}
 

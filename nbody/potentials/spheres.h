@@ -20,10 +20,33 @@ SS_FN double ss_radius2(SsVec3 x) {
     return ss_max(SS_LEAST_RADIUS * SS_LEAST_RADIUS, ss_fma(x.z, x.z, ss_fma(x.y, x.y, x.x * x.x)));
 }
 
+/// |x|^2 for the models that have no least radius. Its floor only makes their pull at x = 0 come to 0.
+SS_FN double ss_nonzero_radius2(SsVec3 x) { return ss_add_dot(0x1p-600, x, x); }
+
 /// Hernquist (1990): M(<r) = M r^2 / (r + a)^2.
 SS_FN double ss_hernquist_pull(double mass, double a, double r2) {
     const double r = ss_sqrt(r2);
     return mass / (r * ((r + a) * (r + a)));
+}
+
+/// A Hernquist sphere whose density falls exponentially beyond a cut-off.
+SS_FN double ss_cut_hernquist_pull(const SsLmc* lmc, double r2) {
+    const double r = ss_sqrt(r2);
+    const double outside = ss_fma(-lmc->tail, ss_exp(-2.0 * r / lmc->cutoff), lmc->total_mass) / (r2 * r);
+    const double inside = ss_hernquist_pull(lmc->mass, lmc->a, r2);
+    return r > lmc->cutoff ? outside : inside;
+}
+
+/// The exponential sphere: M(<r) = M [1 - (1 + u) exp(-u)], with u = r / a.
+SS_FN double ss_exponential_pull(double mass, double a, double r2) {
+    const double r = ss_sqrt(r2);
+    const double u = r / a;
+    const double decay = ss_exp(-u);
+    // For small u the difference cancels, so take exp(u) - 1 - u from its series.
+    double series = 1.0;
+    for (int k = 13; k > 2; --k) series = ss_fma(series, u * (1.0 / k), 1.0);
+    const double share = u < 0.25 ? decay * series * (0.5 * u * u) : ss_fma(-decay, 1.0 + u, 1.0);
+    return mass * share / (r2 * r);
 }
 
 /// Plummer (1911), from s2 = r^2 + a^2: M(<r) = M r^3 / s^3.

@@ -9,9 +9,6 @@
 namespace starstream::nbody {
 namespace {
 
-/// Rounding in a reverse orbit can leave its table a few shifts short of the run. Those count as zero.
-constexpr std::int64_t most_missing_shifts = 20;
-
 void validate(const Disk& disk, std::string_view slot) {
     const KeyChecks check{slot};
     check.positive("mass", disk.mass);
@@ -20,7 +17,7 @@ void validate(const Disk& disk, std::string_view slot) {
     if (disk.kind == DiskKind::orbiting_bar) {
         check.finite("patternSpeed", disk.pattern_speed);
         check.finite("startAngle", disk.start_angle);
-    } else if (disk.kind != DiskKind::freeman) {
+    } else if (disk.kind != DiskKind::freeman && disk.kind != DiskKind::exponential) {
         check.positive("scaleHeight", disk.scale_height);
     }
 }
@@ -82,23 +79,6 @@ Potential validated(Potential potential) {
         log::warning("this triaxial halo may have a negative density in places");
     }
     return potential;
-}
-
-void validate_lmc(const Context& context, const ExternalField& external) {
-    if (!context.lmc) return;
-    if (!external.potential) throw InputError("LMC = true needs makePotential to return a Potential");
-    if (!external.lmc)
-        throw InputError("LMC = true needs a call of reverseOrbit_LMC, which sets the LMC's start");
-    const KeyChecks check{"NBodyCtx"};
-    check.finite("LMCmass", context.lmc_mass);
-    check.finite("LMCscale", context.lmc_scale);
-    check.finite("coulomb_log", context.coulomb_log);
-    const auto shifts = static_cast<std::int64_t>(external.lmc->shifts.size());
-    if (shifts + most_missing_shifts > context.steps) return;
-    throw InputError(
-        fmt::format("the LMC's orbit covers only {} of the run's {} steps: give reverseOrbit_LMC "
-                    "ftime = timeEvolve and dt = timestep / 10",
-                    shifts, context.steps));
 }
 
 }  // namespace starstream::nbody

@@ -1,8 +1,7 @@
 // Checks on the Galaxy that a workunit describes. Each throws an InputError that names the Lua key.
 #pragma once
 
-#include "nbody/context.hpp"
-#include "nbody/potentials/external_field.hpp"
+#include "nbody/potentials/potential.hpp"
 
 namespace starstream::nbody {
 
@@ -15,9 +14,5 @@ void validate(const Spherical& spherical);
 /// For a potential that is about to be used: checks every part, recomputes c1 to c3, and warns of a
 /// triaxial halo whose density may be negative.
 [[nodiscard]] Potential validated(Potential potential);
-
-/// For a run: if the context asks for the LMC, the field needs a Potential and the result of a
-/// reverse orbit whose shifts cover the run.
-void validate_lmc(const Context& context, const ExternalField& external);
 
 }  // namespace starstream::nbody

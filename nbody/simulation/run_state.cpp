@@ -5,6 +5,8 @@
 #include <optional>
 #include <type_traits>
 
+#include "nbody/names.hpp"
+
 namespace starstream::nbody {
 namespace {
 
@@ -53,7 +55,7 @@ void members(auto& io, Is<Context> auto& c) {
     io(c.beta_clipping, c.velocity_clipping, c.distance_clipping, c.proper_motion_clipping,
        c.momentum_clipping, c.clipping_passes);
     io(c.simple_output, c.multi_output, c.output_frequency, c.initial_output);
-    if (io.layout >= 2) io(c.level, c.left_handed, c.stream_coordinate_output);
+    if (io.layout >= 2) io(c.lmc_profile, c.lmc_cutoff, c.level, c.left_handed, c.stream_coordinate_output);
 }
 
 void members(auto& io, Is<Disk> auto& d) {
@@ -86,11 +88,6 @@ void members(auto& io, const Histogram& h) {
     io(h.count, h.particle_mass, h.lambda_bins, h.beta_bins, h.ranges, h.smoothing_window, h.momentum,
        h.momentum_error, h.bins);
 }
-
-constexpr Criterion last(Criterion) { return Criterion::bh86; }
-constexpr SphericalKind last(SphericalKind) { return SphericalKind::plummer; }
-constexpr DiskKind last(DiskKind) { return DiskKind::orbiting_bar; }
-constexpr HaloKind last(HaloKind) { return HaloKind::caustic; }
 
 class Out {
 public:
@@ -173,10 +170,8 @@ private:
     template <typename T>
     void get(T& value) {
         if constexpr (std::is_enum_v<T>) {
-            const std::uint32_t number = reader_.u32();
-            if (number > static_cast<std::uint32_t>(last(T{})))
-                throw CheckpointError("it names an unknown model");
-            value = static_cast<T>(number);
+            value = static_cast<T>(reader_.u32());
+            if (name_of(value) == nullptr) throw CheckpointError("it names an unknown model");
         } else {
             members(*this, value);
         }

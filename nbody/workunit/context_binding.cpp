@@ -6,6 +6,7 @@
 #include <iterator>
 #include <limits>
 
+#include "nbody/names.hpp"
 #include "nbody/workunit/bindings.hpp"
 #include "nbody/workunit/spellings.hpp"
 
@@ -14,10 +15,12 @@ namespace {
 
 constexpr std::int64_t max_steps = (std::int64_t{1} << 32) - 2;
 
-constexpr auto criteria = std::to_array<Spelling<Criterion>>({{"Exact", Criterion::exact},
-                                                              {"TreeCode", Criterion::tree_code},
-                                                              {"SW93", Criterion::sw93},
-                                                              {"BH86", Criterion::bh86},
+constexpr Spelling<Criterion> spelled(Criterion criterion) { return {name_of(criterion), criterion}; }
+
+constexpr auto criteria = std::to_array<Spelling<Criterion>>({spelled(Criterion::exact),
+                                                              spelled(Criterion::tree_code),
+                                                              spelled(Criterion::sw93),
+                                                              spelled(Criterion::bh86),
                                                               {"NewCriterion", Criterion::tree_code}});
 
 template <class... Path>
@@ -28,22 +31,21 @@ Member key(const char* name, Path... path) {
 Member criterion_member() {
     return {"criterion",
             [](lua_State* state, void* object) {
-                const Criterion criterion = within<ScriptContext>(object)->criterion;
-                lua_pushstring(state,
-                               std::ranges::find(criteria, criterion, &Spelling<Criterion>::value)->name);
+                lua_pushstring(state, name_of(within<ScriptContext>(object)->criterion));
             },
             [](lua_State* state, void* object, std::string_view what) {
                 within<ScriptContext>(object)->criterion = spelled_value(state, criteria, what);
             }};
 }
 
-Member coulomb_log_member() {
-    Member noted = key("coulomb_log", &Context::coulomb_log);
-    noted.set = [set = noted.set](lua_State* state, void* object, std::string_view what) {
-        set(state, object, what);
-        within<ScriptContext>(object)->has_coulomb_log = true;
-    };
-    return noted;
+Member continuous_bins_member() {
+    return {
+        "useContBins", [](lua_State* state, void* /*object*/) { push(state, false); },
+        [](lua_State* state, void* /*object*/, std::string_view what) {
+            if (top<bool>(state, what))
+                throw ScriptError(fmt::format(
+                    "{} must be false: 1.84 was the last version to spread a star over several bins", what));
+        }};
 }
 
 Members plain_members() {
@@ -63,11 +65,6 @@ Members plain_members() {
         key("sunVelx", &Context::sun_velocity, &Vec3::x),
         key("sunVely", &Context::sun_velocity, &Vec3::y),
         key("sunVelz", &Context::sun_velocity, &Vec3::z),
-        key("LMC", &Context::lmc),
-        key("LMCmass", &Context::lmc_mass),
-        key("LMCscale", &Context::lmc_scale),
-        key("LMCDynaFric", &Context::lmc_friction),
-        coulomb_log_member(),
         key("calibrationRuns", &Context::calibration_runs),
         key("useBestLike", &Context::use_best_likelihood),
         key("BestLikeStart", &Context::best_likelihood_start),
@@ -95,6 +92,8 @@ Members plain_members() {
         key("InitialOutput", &Context::initial_output),
         key("OutputLB", &Context::stream_coordinate_output),
         key("leftHanded", &Context::left_handed),
+        continuous_bins_member(),
+        key("bleedInRange", &ScriptContext::bleed_in_range),
     };
 }
 
@@ -102,6 +101,7 @@ const Members& members() {
     static const Members all = [] {
         Members keys = softening_members();
         std::ranges::copy(plain_members(), std::back_inserter(keys));
+        std::ranges::copy(lmc_members(), std::back_inserter(keys));
         return keys;
     }();
     return all;
@@ -140,8 +140,14 @@ void count_steps(Context& context) {
 }
 
 int create(lua_State* state) {
-    static const lua::Names names = names_of(create_keys());
+    static const lua::Names names = [] {
+        lua::Names all = names_of(create_keys());
+        all.push_back("samplingBounds");
+        return all;
+    }();
     const auto keys = lua::Keys::named(state, "NBodyCtx.create", names);
+    refuse_several_dwarfs(keys, {"b", "r", "vx", "vy", "vz"});
+    static_cast<void>(sampling_bounds(keys));  // only mixeddwarf's have an effect
     ScriptContext context;
     assign(keys, create_keys(), &context, {"timeEvolve", "timestep", "eps2"});
     if (context.criterion != Criterion::exact && keys.number("theta") < 0)

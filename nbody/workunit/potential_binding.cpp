@@ -10,10 +10,11 @@ namespace {
 void open_sphericals(lua_State* state) {
     static const Family<Spherical> family(
         {member<Spherical>("mass", &Spherical::mass), member<Spherical>("scale", &Spherical::scale)},
-        {{"hernquist", SphericalKind::hernquist, {"mass", "scale"}},
-         {"spherical", SphericalKind::hernquist, {"mass", "scale"}},  // its name up to version 1.72
-         {"plummer", SphericalKind::plummer, {"mass", "scale"}},
-         {"none", SphericalKind::none, {"mass"}}},
+        {{SphericalKind::hernquist, {"mass", "scale"}},
+         // Its name up to version 1.72.
+         {.kind = SphericalKind::hernquist, .keys = {"mass", "scale"}, .alias = "spherical"},
+         {SphericalKind::plummer, {"mass", "scale"}},
+         {SphericalKind::none, {"mass"}}},
         [](Spherical& spherical) { validate(spherical); });
     family.define(state, "sphericalModels");
 }
@@ -25,12 +26,13 @@ void open_disks(lua_State* state) {
         {member<Disk>("mass", &Disk::mass), member<Disk>("scaleLength", &Disk::scale_length),
          member<Disk>("scaleHeight", &Disk::scale_height), member<Disk>("patternSpeed", &Disk::pattern_speed),
          member<Disk>("startAngle", &Disk::start_angle)},
-        {{"miyamotoNagai", DiskKind::miyamoto_nagai, thick, "miyamoto-nagai"},
-         {"freeman", DiskKind::freeman, {"mass", "scaleLength"}},
-         {"doubleExponential", DiskKind::double_exponential, thick, "double-exponential"},
-         {"sech2Exponential", DiskKind::sech2_exponential, thick, "sech2-exponential"},
-         {"orbitingBar", DiskKind::orbiting_bar, bar, "orbiting-bar"},
-         {"none", DiskKind::none, {"mass"}}},
+        {{DiskKind::miyamoto_nagai, thick, "miyamoto-nagai"},
+         {DiskKind::freeman, {"mass", "scaleLength"}},
+         {DiskKind::exponential, {"mass", "scaleLength"}},
+         {DiskKind::double_exponential, thick, "double-exponential"},
+         {DiskKind::sech2_exponential, thick, "sech2-exponential"},
+         {DiskKind::orbiting_bar, bar, "orbiting-bar"},
+         {DiskKind::none, {"mass"}}},
         [](Disk&) {});  // what is valid depends on the disk's place in a Potential
     family.define(state, "diskModels");
 }
@@ -46,17 +48,18 @@ void open_haloes(lua_State* state) {
          member<Halo>("c1", &Halo::c1), member<Halo>("c2", &Halo::c2), member<Halo>("c3", &Halo::c3),
          member<Halo>("mass", &Halo::mass), member<Halo>("gamma", &Halo::gamma),
          member<Halo>("lambda", &Halo::lambda), member<Halo>("rho0", &Halo::rho0)},
-        {{"logarithmic", HaloKind::logarithmic, {"vhalo", "scaleLength", "flattenZ"}},
-         {"triaxial", HaloKind::triaxial, triaxial},
-         {"nfw", HaloKind::nfw, by_speed},
-         {"nfwmass", HaloKind::nfw_mass, by_mass},
-         {"hernquist", HaloKind::hernquist, by_mass},
-         {"plummer", HaloKind::plummer, by_mass},
-         {"wilkinsonEvans", HaloKind::wilkinson_evans, by_mass},
-         {"allenSantillan", HaloKind::allen_santillan, {"mass", "scaleLength", "gamma", "lambda"}},
-         {"ninkovic", HaloKind::ninkovic, {"rho0", "scaleLength", "lambda"}},
-         {"caustic", HaloKind::caustic, by_speed},
-         {"none", HaloKind::none, {"mass"}}},
+        {{HaloKind::logarithmic, {"vhalo", "scaleLength", "flattenZ"}},
+         {HaloKind::triaxial, triaxial},
+         {HaloKind::nfw, by_speed},
+         {HaloKind::nfw_mass, by_mass},
+         {HaloKind::nfw_erkal, by_mass},
+         {HaloKind::hernquist, by_mass},
+         {HaloKind::plummer, by_mass},
+         {HaloKind::wilkinson_evans, by_mass},
+         {HaloKind::allen_santillan, {"mass", "scaleLength", "gamma", "lambda"}},
+         {HaloKind::ninkovic, {"rho0", "scaleLength", "lambda"}},
+         {HaloKind::caustic, by_speed},
+         {HaloKind::none, {"mass"}}},
         [](Halo& halo) { halo = nbody::validated(halo); });
     family.define(state, "haloModels");
 }

@@ -13,6 +13,7 @@ namespace {
 
 using binding::Interpreter;
 using binding::ScriptContext;
+using binding::Session;
 
 void push_function(lua_State* state, const char* name) {
     lua_getglobal(state, name);
@@ -94,6 +95,28 @@ void require_softenings(const Softening& softening, const std::vector<Body>& bod
     }
 }
 
+void add_lmc(ExternalField& field, ScriptContext& context, Session& session) {
+    if (!field.potential) throw ScriptError("LMC = true needs makePotential to return a Potential");
+    if (!session.lmc_orbit)
+        throw ScriptError("LMC = true needs a call of reverseOrbit_LMC, which sets the LMC's start");
+    binding::adopt_lmc(context, session.lmc_orbit->inputs.model);
+    field.lmc = lmc_start(std::move(*session.lmc_orbit), context, session.script.poll);
+}
+
+/// A script may trace several orbits. The run's is the latest of those that start nearest its bodies.
+void report_tracer(const Workunit& workunit, const Session& session) {
+    if (session.orbits.empty()) return;
+    Vec3 centre{};
+    for (const Body& body : workunit.bodies)
+        centre += body.position / static_cast<double>(workunit.bodies.size());
+    const ReverseOrbit* nearest = &session.orbits.front();
+    for (const ReverseOrbit& orbit : session.orbits) {
+        if (length(orbit.start.position - centre) <= length(nearest->start.position - centre))
+            nearest = &orbit;
+    }
+    report(follow_tracer(workunit.context, workunit.field, *nearest, session.script.poll));
+}
+
 /// A potential written in Lua, in a state of its own.
 class FieldFunction {
 public:
@@ -135,6 +158,7 @@ Workunit load_workunit(const Script& script) {
     ScriptContext context;
     bool has_function = false;
     interpreter.protect([&](lua_State* state) { context = make_context(state); });
+    interpreter.session().softening = context.softening;
     interpreter.protect([&](lua_State* state) {
         call(state, "makePotential");
         has_function = is_lua_function(state);
@@ -144,15 +168,11 @@ Workunit load_workunit(const Script& script) {
     interpreter.protect([&](lua_State* state) {
         workunit.bodies = make_bodies(state, context, workunit.field.potential);
         require_softenings(context.softening, workunit.bodies);
+        if (context.lmc) add_lmc(workunit.field, context, interpreter.session());
         workunit.context = static_cast<const Context&>(context);
-        if (context.lmc) {
-            workunit.field.lmc = std::move(interpreter.session().lmc);
-            if (!context.has_coulomb_log)
-                workunit.context.coulomb_log = interpreter.session().lmc_coulomb_log;
-        }
-        validate_lmc(workunit.context, workunit.field);
     });
     if (has_function) workunit.field.function = load_field_function(script);
+    report_tracer(workunit, interpreter.session());
     return workunit;
 }
 

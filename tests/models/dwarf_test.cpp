@@ -23,10 +23,19 @@ constexpr std::array<Dwarf, 4> halos = {{{DwarfKind::plummer, 48, 0.8},
                                          {DwarfKind::general_hernquist, 48, 0.8},
                                          {DwarfKind::cored, 48, 0.8, 0.7, 0.6}}};
 constexpr double production_eps2 = 0.066 * 0.066;
-constexpr Cures all_cures = {.eps2 = production_eps2, .mirrored = true, .taper = true, .smooth_core = true};
+constexpr Cures all_cures = {.mirrored = true, .taper = true, .smooth_core = true};
+constexpr Dwarf tapered_nfw = {.kind = DwarfKind::nfw, .mass = 48, .scale_length = 0.8, .rcut = 4.5};
+constexpr Dwarf tapered_core = {DwarfKind::cored, 48, 0.8, 0.7, 0.6, 0, 4.5};
+constexpr Dwarf einasto = {.kind = DwarfKind::einasto, .mass = 48, .scale_length = 1, .n = 4};
 
-std::vector<Profile> profiles_of(const Dwarf& halo, const Cures& cures = {}) {
-    return {{stars, 1, cures.taper, cures.smooth_core}, {halo, 1, cures.taper, cures.smooth_core}};
+std::vector<Profile> profiles_of(const Dwarf& halo, const Cures& cures = {}, Level level = oldest_level) {
+    const Sampling sampling = {
+        .level = level, .scale_sum = 1, .taper = cures.taper, .smooth_core = cures.smooth_core};
+    return {{stars, sampling}, {halo, sampling}};
+}
+
+std::vector<WellNode> well_of(std::span<const Profile> profiles, double eps2) {
+    return potential_well(profiles, std::vector(profiles.size(), eps2));
 }
 
 /// Interpolates what `value` gives at each node.
@@ -44,8 +53,8 @@ std::vector<Body> generate(const DwarfModel& model, std::size_t count, ThreadPoo
 }
 
 TEST(Eddington, GivesPlummersDistributionFunction) {
-    const std::vector<Profile> lone = {{stars, 1, false, false}};
-    const std::vector<WellNode> well = potential_well(lone, 0);
+    const std::vector<Profile> lone = {{stars, {.scale_sum = 1}}};
+    const std::vector<WellNode> well = well_of(lone, 0);
     const std::vector<double> f = eddington(lone[0], well);
     for (std::size_t i = 0; well[i].radius < 2000; ++i) {
         const double psi = 12 / std::hypot(well[i].radius, 0.2);
@@ -67,7 +76,7 @@ TEST(Eddington, AgreesWithDirectQuadratureForEachHalo) {
     }};
     for (std::size_t h = 0; h < halos.size(); ++h) {
         const std::vector<Profile> profiles = profiles_of(halos[h]);
-        const std::vector<WellNode> well = potential_well(profiles, 0);
+        const std::vector<WellNode> well = well_of(profiles, 0);
         EXPECT_NEAR(at_radius(well, 0.5, [&](std::size_t i) { return well[i].psi; }), expected[h][0], 1e-3);
         std::size_t column = 1;
         for (const Profile& profile : profiles) {
@@ -82,10 +91,47 @@ TEST(Eddington, AgreesWithDirectQuadratureForEachHalo) {
     }
 }
 
+TEST(Eddington, TakesTheTaperedDensityAndPotential) {
+    // As above, with f at 0.5, 2 and 8 kpc.
+    constexpr std::array<std::array<double, 7>, 2> expected = {{
+        {62.531886, 8.94513e-3, 2.97432e-5, 7.63286e-8, 3.81230e-3, 6.58280e-4, 6.96811e-5},
+        {56.665817, 1.21547e-2, 3.38616e-5, 8.09597e-8, 1.51351e-3, 7.53248e-4, 7.39124e-5},
+    }};
+    for (std::size_t h = 0; h < expected.size(); ++h) {
+        const std::vector<Profile> profiles = profiles_of(h == 0 ? tapered_nfw : tapered_core, {}, 96);
+        const std::vector<WellNode> well = well_of(profiles, 0);
+        EXPECT_NEAR(at_radius(well, 0.5, [&](std::size_t i) { return well[i].psi; }), expected[h][0], 1e-3);
+        std::size_t column = 1;
+        for (const Profile& profile : profiles) {
+            const std::vector<double> f = eddington(profile, well);
+            for (const double r : {0.5, 2.0, 8.0}) {
+                const double wanted = expected[h][column++];
+                EXPECT_NEAR(at_radius(well, r, [&](std::size_t i) { return f[i]; }), wanted, 2e-3 * wanted)
+                    << h << " at " << r;
+            }
+        }
+    }
+}
+
+TEST(Eddington, GivesKingsLoweredMaxwellian) {
+    constexpr double w0 = 6;
+    const std::vector<Profile> lone = {
+        {{.kind = DwarfKind::king, .mass = 12, .scale_length = 2, .w0 = w0}, {}}};
+    const std::vector<WellNode> well = well_of(lone, 0);
+    const std::vector<double> f = eddington(lone[0], well);
+    const double sigma2 = 4 * pi * lone[0].density(0).value * std::pow(lone[0].shape().core_radius(), 2) / 9;
+    EXPECT_NEAR(well[0].psi, sigma2 * w0 + 6, 1e-6 * well[0].psi);
+    for (std::size_t i = 0; well[i].radius < 1.5; ++i)
+        ASSERT_NEAR(f[i] / f[0] * std::expm1(w0) / std::expm1((well[i].psi - 6) / sigma2), 1, 5e-3)
+            << well[i].radius;
+}
+
 TEST(Profile, DerivativesAreThoseOfTheDensity) {
-    for (const Dwarf& halo : halos) {
+    constexpr Dwarf king = {.kind = DwarfKind::king, .mass = 12, .scale_length = 30, .w0 = 7};
+    for (const Dwarf& halo :
+         {halos[0], halos[1], halos[2], halos[3], tapered_nfw, tapered_core, einasto, king}) {
         for (const bool cured : {false, true}) {
-            const Profile profile(halo, 1, cured, cured);
+            const Profile profile(halo, {.scale_sum = 1, .taper = cured, .smooth_core = cured});
             for (const double r : {0.01, 0.3, 0.65, 1.5, 4.0, 20.0}) {
                 const double h = 1e-5 * r;
                 const auto [value, slope, curvature] = profile.density(r);
@@ -105,14 +151,13 @@ TEST(Profile, BodiesCarryTheTotalOrTheMassWithinFiveR200) {
     EXPECT_NEAR(profiles_of(halos[3])[1].body_mass(), 115.931392619719, 1e-10);
     for (const Dwarf& halo : halos) {
         const std::vector<Profile> tapered = profiles_of(halo, all_cures);
-        EXPECT_NEAR(enclosed_masses(tapered[1], potential_well(tapered, 0)).back(), tapered[1].body_mass(),
-                    1e-5);
+        EXPECT_NEAR(enclosed_masses(tapered[1], well_of(tapered, 0)).back(), tapered[1].body_mass(), 1e-5);
     }
 }
 
 TEST(Well, SoftenedPullIsTheSumOverShellsAndAngles) {
-    const std::vector<Profile> lone = {{stars, 1, false, false}};
-    const std::vector<WellNode> well = potential_well(lone, production_eps2);
+    const std::vector<Profile> lone = {{stars, {.scale_sum = 1}}};
+    const std::vector<WellNode> well = well_of(lone, production_eps2);
     for (const double r : {0.01, 0.1, 0.25}) {
         // Shells about the point itself, on which the softened kernel is constant.
         double pull = 0;
@@ -149,11 +194,11 @@ double against_jeans(const Profile& profile, const std::vector<WellNode>& well,
 TEST(Distribution, CuredSpeedsSolveJeansEquation) {
     for (const Dwarf& halo : halos) {
         const std::vector<Profile> profiles = profiles_of(halo, all_cures);
-        const std::vector<WellNode> well = potential_well(profiles, production_eps2);
+        const std::vector<WellNode> well = well_of(profiles, production_eps2);
         for (const Profile& profile : profiles) {
             SCOPED_TRACE(testing::Message()
                          << "halo " << static_cast<int>(halo.kind) << ", mass " << profile.body_mass());
-            const Distribution distribution(profile, well);
+            const Distribution distribution(profile, well, Speeds::balanced);
             EXPECT_LT(distribution.negative_share(), 1e-3);
             for (const double quantile : {0.02, 0.1, 0.5, 0.9, 0.99}) {
                 EXPECT_NEAR(against_jeans(profile, well, distribution, quantile), 1, 0.005) << quantile;
@@ -162,17 +207,37 @@ TEST(Distribution, CuredSpeedsSolveJeansEquation) {
     }
 }
 
+TEST(Distribution, BalancedSpeedsSolveJeansEquationAtAKinkAndWhereFIsNegative) {
+    constexpr Dwarf flat_core = {DwarfKind::cored, 40, 1.5, 1.8, 4.3, 0, 6};
+    constexpr Dwarf steep_core = {DwarfKind::cored, 48, 0.8, 0.3, 0.02};
+    constexpr Dwarf wide_plummer = {DwarfKind::plummer, 12, 1.8};
+    for (const Dwarf& halo : {halos[3], flat_core, steep_core, wide_plummer, einasto}) {
+        const std::vector<Profile> profiles = profiles_of(halo, {}, 96);
+        for (const double eps2 : {1e-5, 0.02}) {
+            const std::vector<WellNode> well = well_of(profiles, eps2);
+            const Distribution distribution(profiles[1], well, Speeds::balanced);
+            for (const double quantile : {1e-4, 0.002, 0.02, 0.05, 0.1, 0.5}) {
+                EXPECT_NEAR(against_jeans(profiles[1], well, distribution, quantile), 1, 0.01)
+                    << "rc " << halo.rc << ", eps2 " << eps2 << ", quantile " << quantile;
+            }
+        }
+    }
+    const std::vector<Profile> profiles = profiles_of(halos[3]);
+    const std::vector<WellNode> well = well_of(profiles, 0);
+    EXPECT_NEAR(against_jeans(profiles[1], well, {profiles[1], well, Speeds::original}, 1e-6), 0.82, 0.01);
+}
+
 TEST(Distribution, SpeedsDeepInACuspSolveJeansEquation) {
-    const std::vector<Profile> lone = {{halos[2], 1, false, false}};
-    const std::vector<WellNode> well = potential_well(lone, 0);
-    const Distribution distribution(lone[0], well);
+    const std::vector<Profile> lone = {{halos[2], {.scale_sum = 1}}};
+    const std::vector<WellNode> well = well_of(lone, 0);
+    const Distribution distribution(lone[0], well, Speeds::original);
     for (const double quantile : {1e-6, 1e-4, 1e-2})
         EXPECT_NEAR(against_jeans(lone[0], well, distribution, quantile), 1, 0.01);
 }
 
 TEST(Distribution, RadiiInvertTheEnclosedMassUpToTheBound) {
     const std::vector<Profile> profiles = profiles_of(halos[2]);
-    const Distribution distribution(profiles[1], potential_well(profiles, 0));
+    const Distribution distribution(profiles[1], well_of(profiles, 0), Speeds::original);
     for (const double quantile : {1e-6, 0.1, 0.5, 0.9, 1 - 0x1p-53}) {
         const double root = std::sqrt(quantile) * 50 / 50.8;
         EXPECT_NEAR(distribution.at(quantile, 0.5).radius * (1 - root) / (0.8 * root), 1, 1e-4);
@@ -181,7 +246,7 @@ TEST(Distribution, RadiiInvertTheEnclosedMassUpToTheBound) {
 
 TEST(MixedDwarf, HasStarsThenHaloEachCentredOnItsPlace) {
     for (const bool mirrored : {false, true}) {
-        const std::vector<Body> bodies = generate({stars, halos[0], 301, {.mirrored = mirrored}}, 1001);
+        const std::vector<Body> bodies = generate({stars, halos[0], 301, {}, {.mirrored = mirrored}}, 1001);
         ASSERT_EQ(bodies.size(), 1001);
         std::array<Body, 2> sums{};
         for (std::size_t i = 0; i < bodies.size(); ++i) {
@@ -213,10 +278,40 @@ TEST(MixedDwarf, CuresBringTheSoftenedVirialRatioToOne) {
         1.13, 0.03);
     for (const Dwarf& halo : halos) {
         const VirialRatios cured =
-            virial_ratios(generate({stars, halo, 40000, all_cures}, 80000), {{production_eps2}});
+            virial_ratios(generate({stars, halo, 40000, Softening{{production_eps2}}, all_cures}, 80000),
+                          {{production_eps2}});
         EXPECT_NEAR(cured.all.value_or(0), 1, 0.02);
         EXPECT_NEAR(cured.stars.value_or(0), 1, 0.02);
     }
+}
+
+TEST(MixedDwarf, EachComponentSuitsTheWellThatItFeels) {
+    const test::LogLines log;
+    for (const Softening& softening :
+         {Softening{{1e-5, 0.5, 1e-3}}, Softening{{0.3, 1e-4, 1e-4, 0.04}, {-1, 1}}}) {
+        const VirialRatios ratios =
+            virial_ratios(generate({stars, halos[0], 30000, softening}, 60000), softening);
+        EXPECT_NEAR(ratios.all.value_or(0), 1, 0.025);
+        EXPECT_NEAR(ratios.stars.value_or(0), 1, 0.025);
+    }
+}
+
+TEST(MixedDwarf, CentringLeavesTheDensityPeakInPlace) {
+    const test::LogLines log;
+    const auto peak_offset = [](const std::optional<Softening>& softening) {
+        Random random(5);
+        Vec3 sum{};
+        double count = 0;
+        for (const Body& body :
+             mixed_dwarf({1000}, {{DwarfKind::plummer, 0, 0.2}, halos[2], 0, softening}, random)) {
+            if (length(body.position) > 2) continue;
+            sum += body.position;
+            ++count;
+        }
+        return length(sum) / count;
+    };
+    EXPECT_LT(peak_offset(Softening{}), 0.02);
+    EXPECT_GT(peak_offset(std::nullopt), 0.1);
 }
 
 TEST(MixedDwarf, SaysWhatIsAmiss) {
@@ -238,11 +333,12 @@ TEST(MixedDwarf, RefusesWhatCannotBeBuilt) {
         EXPECT_THAT([&] { (void)generate(model, 10); }, testing::ThrowsMessage<InputError>(HasSubstr(words)));
     };
     expect_refusal({stars, halos[0], 11, {}}, "'nbody_baryon'");
-    expect_refusal({stars, halos[0], 5, {.eps2 = -1}}, "'eps2'");
+    expect_refusal({stars, halos[0], 5, Softening{{-1}}}, "'eps2'");
     expect_refusal({stars, {DwarfKind::plummer, 0, 1}, 5, {}}, "comp2 has 5 bodies but no mass");
     expect_refusal({{DwarfKind::plummer, -1, 1}, stars, 5, {}}, "comp1: 'mass'");
     expect_refusal({stars, {DwarfKind::cored, 1, 1, 1, 0}, 5, {}}, "comp2: 'rc'");
-    expect_refusal({stars, {DwarfKind::einasto, 1, 1}, 5, {}}, "einasto");
+    expect_refusal({stars, {DwarfKind::einasto, 1, 1}, 5, {}}, "comp2: 'n'");
+    expect_refusal({{.kind = DwarfKind::king, .mass = 1, .scale_length = 1, .w0 = 5}, stars, 5}, "king");
     expect_refusal({stars, {DwarfKind::plummer, 1, 1e300}, 5, {}}, "limit");
 }
 
@@ -254,10 +350,22 @@ TEST(MixedDwarf, AnyModelGivesFiniteBodiesOrARefusal) {
         const double decades = trial % 4 == 0 ? 300 : 2;
         const auto any = [&] { return std::pow(10, decades * (2 * random.open_open() - 1)); };
         const auto dwarf = [&] {
-            return Dwarf{static_cast<DwarfKind>(4 * random.close_open()), any(), any(), any(), any()};
+            Dwarf made{static_cast<DwarfKind>(5 * random.close_open()),
+                       any(),
+                       any(),
+                       any(),
+                       any(),
+                       0.1 + 8 * random.open_open()};
+            if (made.kind == DwarfKind::cored && trial % 2 == 0)
+                made.rcut = made.r1 * (1 + 9 * random.open_open());
+            return made;
         };
-        const DwarfModel model = {
-            dwarf(), dwarf(), 50, {trial % 5 == 0 ? any() : 0, false, trial % 2 == 1, trial % 3 == 1}};
+        const DwarfModel model = {dwarf(),
+                                  dwarf(),
+                                  50,
+                                  trial % 3 == 0 ? std::optional(Softening{{any()}}) : std::nullopt,
+                                  {false, trial % 2 == 1, trial % 5 < 2},
+                                  93 + trial % 5};
         try {
             for (const Body& body : generate(model, 100)) {
                 ASSERT_TRUE(is_finite(body.position) && is_finite(body.velocity) && body.mass > 0) << trial;

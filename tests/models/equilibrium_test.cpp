@@ -4,32 +4,40 @@
 
 #include "nbody/models/generators.hpp"
 #include "nbody/stepping/stepper.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace starstream::nbody {
 namespace {
 
-/// The median distance of the stars from the origin, where a mirrored dwarf stays.
+constexpr Dwarf plummer_stars = {DwarfKind::plummer, 12, 0.2};
+constexpr Dwarf plummer_halo = {DwarfKind::plummer, 48, 0.8};
+
+/// The stars' median distance from their median position.
 double half_mass_radius(std::span<const Body> stars) {
-    std::vector<double> radii;
-    for (const Body& star : stars) radii.push_back(length(star.position));
-    std::ranges::sort(radii);
-    return radii[radii.size() / 2];
+    const auto median = [&](const auto& value_of) {
+        std::vector<double> values;
+        for (const Body& star : stars) values.push_back(value_of(star.position));
+        std::ranges::sort(values);
+        return values[values.size() / 2];
+    };
+    const Vec3 centre = {median([](Vec3 x) { return x.x; }), median([](Vec3 x) { return x.y; }),
+                         median([](Vec3 x) { return x.z; })};
+    return median([&](Vec3 x) { return length(x - centre); });
 }
 
 /// The stars' mean half-mass radius from 0.1 to 0.2 Gyr, over that at the start. The mean makes up for
-/// having fewer bodies than the production dwarf, whose softening this has.
-double growth(bool cured) {
-    constexpr std::size_t stars = 6000;
+/// having few bodies.
+double growth(const DwarfModel& model, std::size_t count, double eps2) {
+    const test::LogLines quiet;
     Context context;
     context.timestep = 0.002;
     context.steps = 100;
-    context.softening = {{0.066 * 0.066}};
+    context.softening = {{eps2}};
     context.theta = 1;
-    const Cures cures = {.eps2 = cured ? context.softening.least() : 0, .mirrored = true, .taper = cured};
     Random random(1);
-    std::vector<Body> bodies = mixed_dwarf(
-        {2 * stars}, {{DwarfKind::plummer, 12, 0.2}, {DwarfKind::plummer, 48, 0.8}, stars, cures}, random);
-    const double start = half_mass_radius(std::span(bodies).first(stars));
+    std::vector<Body> bodies = mixed_dwarf({count}, model, random);
+    const std::span<const Body> stars = std::span(bodies).first(model.star_count);
+    const double start = half_mass_radius(stars);
 
     const cl_util::Engine engine = {std::make_shared<ThreadPool>(2), best_simd(), nullptr, "CPU"};
     const auto stepper = make_stepper(engine, context, {}, 0, bodies, 0);
@@ -38,14 +46,30 @@ double growth(bool cured) {
     for (int sample = 0; sample < 10; ++sample) {
         stepper->advance(5);
         stepper->read(bodies);
-        sum += half_mass_radius(std::span(bodies).first(stars));
+        sum += half_mass_radius(stars);
     }
     return sum / 10 / start;
 }
 
-TEST(LoneDwarf, KeepsItsSizeWithTheCures) { EXPECT_NEAR(growth(true), 1, 0.03); }
+TEST(LoneDwarf, KeepsItsSizeUnlessItHasTheOriginalsSpeeds) {
+    constexpr double eps2 = 0.066 * 0.066;
+    EXPECT_NEAR(growth({plummer_stars, plummer_halo, 6000, Softening{{eps2}}}, 12000, eps2), 1, 0.03);
+    EXPECT_GT(growth({plummer_stars, plummer_halo, 6000}, 12000, eps2), 1.1);
+}
 
-TEST(LoneDwarf, ExpandsWithTheOriginalsSpeeds) { EXPECT_GT(growth(false), 1.1); }
+TEST(LoneDwarf, KeepsItsSizeWithFewBodiesAndHeavySoftening) {
+    constexpr double eps2 = 0.144 * 0.144;
+    EXPECT_NEAR(growth({plummer_stars, plummer_halo, 1000, Softening{{eps2}}}, 2000, eps2), 1, 0.05);
+}
+
+TEST(LoneDwarf, KingAndEinastoSpheresKeepTheirSizes) {
+    constexpr double eps2 = 0.03 * 0.03;
+    for (const Dwarf& sphere : {Dwarf{.kind = DwarfKind::king, .mass = 12, .scale_length = 2, .w0 = 5},
+                                Dwarf{.kind = DwarfKind::einasto, .mass = 12, .scale_length = 0.4, .n = 2}}) {
+        const DwarfModel model = {sphere, {DwarfKind::plummer, 0, 1}, 6000, Softening{{eps2}}};
+        EXPECT_NEAR(growth(model, 6000, eps2), 1, 0.03) << name_of(sphere.kind);
+    }
+}
 
 }  // namespace
 }  // namespace starstream::nbody

@@ -1,7 +1,5 @@
 #include <gmock/gmock.h>
 
-#include <numbers>
-
 #include "common/error.hpp"
 #include "nbody/models/generators.hpp"
 #include "nbody/models/scales.hpp"
@@ -11,8 +9,6 @@
 namespace starstream::nbody {
 namespace {
 
-using std::numbers::pi;
-using testing::ElementsAre;
 using testing::HasSubstr;
 
 auto refused(const char* words) { return testing::ThrowsMessage<InputError>(HasSubstr(words)); }
@@ -33,21 +29,6 @@ TEST(PlummerSphere, IsInVirialEquilibriumWhereverItIs) {
     EXPECT_NEAR(virial_ratios(bodies, {{1e-8}}).all.value_or(0), 1, 0.015);
 }
 
-TEST(NfwShells, PutEachBodyInItsOwnShell) {
-    const test::LogLines log;
-    Random random(3);
-    const std::vector<Body> bodies = nfw_shells({.count = 100}, 50, 2, 0.5, random);
-    double rank = 0;
-    for (const Body& body : bodies) {
-        const double r = length(body.position);
-        const double enclosed = 8 * pi * r * r * r * (std::log1p(2 * r) - r / (r + 0.5));
-        rank += 1;
-        EXPECT_NEAR(enclosed / body.mass, rank, rank == 1 ? 1 : 0.55);  // the first shell starts at 0
-        EXPECT_NEAR(length(body.velocity), std::sqrt(enclosed / r), 1e-12);
-    }
-    EXPECT_THAT(log.lines(), ElementsAre(HasSubstr("Dwarf.nfw")));
-}
-
 TEST(Generators, NameTheKeyThatTheyRefuse) {
     const test::LogLines log;
     Random random(4);
@@ -59,7 +40,6 @@ TEST(Generators, NameTheKeyThatTheyRefuse) {
             (void)plummer_sphere({1, {0, std::nan(""), 0}}, 1, 1, random);
         },
         refused("'position'"));
-    EXPECT_THAT([&] { (void)nfw_shells({1}, 1, 1e-300, 1, random); }, refused("'rho_0'"));
     EXPECT_THAT([&] { (void)isotropic_dwarf({1}, {}, random); }, refused("'scaleRadius1'"));
 }
 

@@ -170,6 +170,44 @@ TEST(Field, IsTheSumOfItsPartsAndTheLmc) {
     expect_same_bits_on_devices(field, step);
 }
 
+TEST(Field, LmcPullsWithTheMassThatItsProfileEncloses) {
+    constexpr double mass = 2e6;
+    constexpr double a = 39.8;
+    constexpr double c = 16.6;
+    const SsFieldStep step = {.lmc = {-1, -41, -28}, .bar_cos = 1, .bar_sin = 0};
+    for (const LmcProfile profile : {LmcProfile::hernquist, LmcProfile::cut_off}) {
+        Context context;
+        context.lmc_profile = profile;
+        context.lmc_mass = mass;
+        context.lmc_scale = a;
+        context.lmc_cutoff = c;
+        const Field field(context, {{}, {}, LmcStart{}});
+        for (const double d : geometric(0.01, 1e4)) {
+            const double enclosed = profile == LmcProfile::hernquist || d <= c
+                                        ? mass * std::pow(d / (d + a), 2)
+                                        : mass * std::pow(c / (c + a), 2) *
+                                              (1 + a * (std::exp(-2) - std::exp(-2 * d / c)) / (c + a));
+            const Vec3 x = step.lmc + Vec3{0, d, 0};
+            EXPECT_NEAR(field.acceleration(step, x).y * d * d / enclosed, -1, 1e-11) << d;
+            for (const Simd simd : supported_simd()) {
+                Vec3 sum{};
+                field.add(simd, step, &x.x, &x.y, &x.z, &sum.x, &sum.y, &sum.z, 1);
+                EXPECT_EQ(sum, field.acceleration(step, x));
+            }
+        }
+        EXPECT_EQ(field.acceleration(step, step.lmc), Vec3{});
+        expect_same_bits_on_devices(field, step);
+    }
+}
+
+TEST(ExponentialSphere, KeepsItsDigitsNearTheCentre) {
+    const Potential sphere = {{}, {DiskKind::exponential, 1, 1}, {}, {}};
+    EXPECT_EQ(acceleration(sphere, {}), Vec3{});
+    for (const double r : geometric(1e-12, 1e-5))
+        EXPECT_NEAR(acceleration(sphere, {r, 0, 0}).x, -0.5 + r / 3 - r * r / 8, 1e-15) << r;
+    EXPECT_NEAR(acceleration(sphere, {0.25 - 1e-15, 0, 0}).x, acceleration(sphere, {0.25, 0, 0}).x, 1e-14);
+}
+
 TEST(ThickDisk, BecomesTheRazorThinDiskInThePlane) {
     // Freeman's rotation curve, out to where the table ends and a point mass takes over.
     const Potential thin = {{}, {DiskKind::double_exponential, 1, 1, 1e-7}, {}, {}};

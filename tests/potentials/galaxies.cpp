@@ -145,6 +145,8 @@ const std::vector<ExampleGalaxy>& example_galaxies() {
         {"plummer_halo", halo(HaloKind::plummer), plummer},
         {"nfw_mass", halo(HaloKind::nfw_mass), [](Vec3 x) { return mass * nfw(x); }},
         {"nfw", halo(HaloKind::nfw), [](Vec3 x) { return vhalo * vhalo * a / 0.2162165954 * nfw(x); }},
+        {"nfw_erkal", halo(HaloKind::nfw_erkal),
+         [](Vec3 x) { return mass / (std::log(16.3) - 15.3 / 16.3) * nfw(x); }},
         {"wilkinson_evans", halo(HaloKind::wilkinson_evans),
          [](Vec3 x) { return -mass / a * std::asinh(a / length(x)); }},
         {"allen_santillan", halo(HaloKind::allen_santillan), allen_santillan},
@@ -163,6 +165,8 @@ const std::vector<ExampleGalaxy>& example_galaxies() {
              return thick_disk(x, [](double z) { return std::pow(std::cosh(z / b), -2) / (2 * b); });
          },
          1e-4},
+        {"exponential", disk(DiskKind::exponential),
+         [](Vec3 x) { return mass * std::expm1(-length(x) / a) / length(x); }},
         {"bar", disk(DiskKind::orbiting_bar), bar},
     };
     return examples;

@@ -7,6 +7,7 @@
 
 #include "common/error.hpp"
 #include "nbody/potentials/lmc.hpp"
+#include "nbody/potentials/lmc_orbit.hpp"
 #include "nbody/potentials/schedule.hpp"
 #include "nbody/potentials/validation.hpp"
 #include "tests/potentials/galaxies.hpp"
@@ -66,8 +67,11 @@ TEST(Orbit, RefusesEndlessWorkAndCanBeStopped) {
     EXPECT_THAT(orbit(infinity, 1), refused("'tstop'"));
     EXPECT_THAT(orbit(1, 1e-300), refused("limit"));
     EXPECT_THAT(orbit(1, 1e-7, [] { throw InputError("enough"); }), refused("enough"));
-    EXPECT_THAT([] { (void)reverse_orbit_with_lmc(milky_way(), dwarf, lmc_today, lmc_model, 1, 1e9, 1e-3); },
-                refused("'ftime'"));
+    EXPECT_THAT(
+        [] {
+            (void)reverse_orbit_with_lmc({milky_way(), dwarf, lmc_today, lmc_model, 1, 1e9, 1e-3});
+        },
+        refused("'ftime'"));
 }
 
 TEST(Friction, FollowsChandrasekharInAPlummerHalo) {
@@ -124,9 +128,9 @@ struct LmcRun {
         context.lmc_scale = lmc_model.scale;
         context.coulomb_log = lmc_model.coulomb_log;
         field.potential = milky_way();
-        field.lmc = reverse_orbit_with_lmc(milky_way(), dwarf, lmc_today, lmc_model, time_back, time_forward,
-                                           context.timestep / 10)
-                        .lmc;
+        field.lmc = lmc_start(reverse_orbit_with_lmc({milky_way(), dwarf, lmc_today, lmc_model, time_back,
+                                                      time_forward, context.timestep / 10}),
+                              context);
     }
 };
 
@@ -173,17 +177,16 @@ TEST(Schedule, BarLagsOneStepAndReachesItsStartAngleAtThePresent) {
     EXPECT_EQ(calibrated_present_time(context, 7), 1.75);
 }
 
-TEST(Validation, LmcNeedsAPotentialAndShiftsThatCoverTheRun) {
-    LmcRun run(0.1, 0.1, 100);
-    const auto check = [&] { validate_lmc(run.context, run.field); };
-    run.field.lmc->shifts.resize(81);
+TEST(Validation, LmcNeedsShiftsThatCoverTheRun) {
+    const LmcRun run(0.1, 0.1, 100);
+    LmcOrbit orbit = reverse_orbit_with_lmc({milky_way(), dwarf, lmc_today, lmc_model, 0.1, 0.1, 1e-4});
+    const auto check = [&] { (void)lmc_start(orbit, run.context); };
+    orbit.lmc.shifts.resize(81);
     EXPECT_NO_THROW(check());
-    run.field.lmc->shifts.pop_back();
+    orbit.lmc.shifts.pop_back();
     EXPECT_THAT(check, refused("covers only 80"));
-    run.field.lmc.reset();
-    EXPECT_THAT(check, refused("reverseOrbit_LMC"));
-    run.field.potential.reset();
-    EXPECT_THAT(check, refused("makePotential"));
+    orbit = reverse_orbit_with_lmc({milky_way(), dwarf, lmc_today, lmc_model, 0.05, 0.05, 1e-5});
+    EXPECT_THAT(check, refused("covers only 50"));
 }
 
 TEST(Validation, NamesThePartAndTheKey) {

@@ -73,8 +73,9 @@ TEST(Interface, EachCureChangesTheDwarf) {
             .bodies.back();
     };
     const Vec3 plain = last_body("").velocity;
-    EXPECT_EQ(last_body("eps2 = 0, mirrored = false, taper = false, smoothCore = false").velocity, plain);
-    for (const char* cure : {"eps2 = 0.004", "mirrored = true", "taper = true", "smoothCore = true"})
+    EXPECT_EQ(last_body("eps2 = 0.01, mirrored = false, taper = false, smoothCore = false").velocity, plain);
+    for (const char* cure :
+         {"eps2 = 0", "eps2 = 0.004", "mirrored = true", "taper = true", "smoothCore = true"})
         EXPECT_NE(last_body(cure).velocity, plain) << cure;
 }
 

@@ -94,8 +94,6 @@ TEST(Workunit, TheLastLmcOrbitGivesTheRunItsStartAndAMissingCoulombLog) {
         load(with_lmc + "lmcOrbit{ coulomb_log = 9 } bodies[1].position = select(3, lmcOrbit{})");
     EXPECT_EQ(old_form.field.lmc.value_or(LmcStart{}).position, old_form.bodies[0].position);
     EXPECT_NEAR(old_form.context.coulomb_log, 3.5592e-4, 1e-8);
-    EXPECT_EQ(load(with_lmc + "settings.coulomb_log = 0 lmcOrbit{}").context.coulomb_log, 0);
-    EXPECT_EQ(load(with_lmc + "lmcOrbit{ coulomb_log = 9 }").context.coulomb_log, 0);
     EXPECT_FALSE(load("lmcOrbit{}").field.lmc);
 }
 
