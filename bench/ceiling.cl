@@ -1,5 +1,5 @@
 #include "cl_util/kernel_prelude.h"
-#include "nbody/gravity/pair.h"
+#include "nbody/gravity/formulas/pair.h"
 
 SS_KERNEL(SS_GROUP_SIZE)
 sum_pairs(int count, SS_GLOBAL const SsPoint* sources, SS_GLOBAL float* out) {

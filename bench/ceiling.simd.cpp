@@ -1,6 +1,6 @@
 #include "bench/ceiling_loop.hpp"
-#include "nbody/gravity/pack.hpp"
-#include "nbody/gravity/pair.h"
+#include "nbody/gravity/cpu/pack.hpp"
+#include "nbody/gravity/formulas/pair.h"
 
 namespace starstream::bench::SS_SIMD {
 

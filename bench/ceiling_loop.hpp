@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/simd.hpp"
-#include "nbody/gravity/records.h"
+#include "nbody/gravity/formulas/records.h"
 
 namespace starstream::bench {
 

@@ -10,7 +10,7 @@
 #include "bench/ceiling.hpp"
 #include "cl_util/open_engine.hpp"
 #include "common/text_input.hpp"
-#include "nbody/gravity/direct.h"
+#include "nbody/gravity/formulas/direct.h"
 #include "nbody/stepping/stepper.hpp"
 #include "nbody/workunit/workunit.hpp"
 
@@ -60,21 +60,16 @@ public:
         return {{"step_seconds", quantile(times, 0.5)}, {"host_cores", cores}};
     }
 
-    /// The walk shares a loop with the forces, and the field one with the integration, so the
-    /// walk is timed again without the forces and the integration without a field.
+    /// The field shares a loop with the integration, which is therefore timed again without a field.
     [[nodiscard]] json phases(const Engine& engine, std::int64_t steps) const {
         const auto stepper = warm(engine, workunit_.field);
         const std::map<std::string, double> kernels = profile(*stepper, steps);
         const double integration = profile(*warm(engine, {}), steps)["move_bodies"];
-        std::vector<double> walks(5);
-        for (double& seconds : walks) seconds = stepper->probe_walk().seconds;
-        const double walk = quantile(walks, 0.5);
         const double sums = kernels.at(kernels.contains("sum_directly") ? "sum_directly" : "walk_groups");
         double total = 0;
         for (const auto& [name, seconds] : kernels) total += seconds;
         return {{"tree", total - sums - kernels.at("move_bodies")},
-                {"walk", walk},
-                {"forces", sums - walk},
+                {"forces", sums},
                 {"field", kernels.at("move_bodies") - integration},
                 {"integration", integration},
                 {"kernels", kernels}};
@@ -93,7 +88,7 @@ public:
     }
 
     [[nodiscard]] json interactions(const Engine& cpu) const {
-        const nbody::Interactions work = warm(cpu, workunit_.field)->probe_walk().work;
+        const nbody::Interactions work = warm(cpu, workunit_.field)->interactions();
         return {{"judged", work.judged},
                 {"distant", work.distant},
                 {"cells", work.cells},

@@ -12,7 +12,7 @@ from nbody import PRODUCTION_BODIES, Bench, Row, Setting
 
 ROOT = Path(__file__).resolve().parent.parent
 PARTS = ("steps", "threads", "set-up", "memory", "whole", "original", "separation")
-PHASES = ("tree", "walk", "forces", "field", "integration")
+PHASES = ("tree", "forces", "field", "integration")
 Columns = dict[str, Callable[[Row], object]]
 
 

@@ -17,11 +17,7 @@
 #define ss_group_count() ((ss_u32)get_num_groups(0))
 #define ss_global_id() ((ss_u32)get_global_id(0))
 #define ss_barrier() barrier(CLK_LOCAL_MEM_FENCE)
-#define ss_popcount popcount
 #define ss_atomic_add atomic_add
-#define ss_atomic_or atomic_or
-#define ss_atomic_min atomic_min
-#define ss_atomic_max atomic_max
 
 #else
 
@@ -34,11 +30,7 @@
 #define ss_group_count() gridDim.x
 #define ss_global_id() (blockIdx.x * blockDim.x + threadIdx.x)
 #define ss_barrier() __syncthreads()
-#define ss_popcount __popc
 #define ss_atomic_add atomicAdd
-#define ss_atomic_or atomicOr
-#define ss_atomic_min atomicMin
-#define ss_atomic_max atomicMax
 
 #endif
 

@@ -1,5 +1,6 @@
 starstream_library(starstream_nbody_gravity LINK starstream_nbody_base starstream_cl_util)
-starstream_simd_sources(starstream_nbody_gravity build.simd.cpp direct.simd.cpp walk.simd.cpp)
-starstream_kernels(starstream_nbody_gravity NAME tree SOURCE tree.cl
-                   KERNELS sort_tiles merge_runs make_tile_pieces find_nodes make_cells walk_groups)
-starstream_kernels(starstream_nbody_gravity NAME direct_gravity SOURCE direct.cl KERNELS sum_directly)
+target_sources(starstream_nbody_gravity PRIVATE cpu/key_sort.cpp cpu/tree.cpp gpu/gravity.cpp)
+starstream_simd_sources(starstream_nbody_gravity cpu/build.simd.cpp cpu/direct.simd.cpp cpu/walk.simd.cpp)
+starstream_kernels(starstream_nbody_gravity NAME tree SOURCE gpu/tree.cl
+                   KERNELS sort_tiles merge_runs make_tile_spans find_nodes make_cells walk_groups)
+starstream_kernels(starstream_nbody_gravity NAME direct_gravity SOURCE gpu/direct.cl KERNELS sum_directly)

@@ -9,21 +9,18 @@ namespace {
 /// Below this the tree's error would be that of single precision, and no longer fall with theta.
 constexpr double least_tree_theta = 0.15;
 
-/// Keeps s^3 from underflowing between coincident bodies.
-constexpr double least_eps2 = 1e-150;
-
 /// The coefficients and powers are fitted so that the median and 99th-percentile errors stay below
-/// those of MilkyWay@home's most accurate criterion with quadrupoles; see docs/arithmetic.md.
+/// those of MilkyWay@home's most accurate criterion with quadrupoles; see docs/gravity.md.
 SsOpening opening_for(double theta) {
     const double theta2 = theta * theta;
     const double theta6 = theta2 * theta2 * theta2;
-    return {.angle2 = static_cast<float>(2 * theta2),
+    return {.angle2 = static_cast<float>(0.8 * theta2),  // the multipole series diverges beyond 1
             .distant2 = static_cast<float>(0.2 * theta2),
             // Offsets are then good to 1e-4 of the softening, well within the tree's own error.
-            .rough2 = theta < 0.6 ? 0.0F : 0x1p22F,
-            .quadrupole = ss_log(static_cast<float>(0.025 * theta6)),
-            .monopole = ss_log(static_cast<float>(0.005 * theta6)),
-            .series = ss_log(static_cast<float>(0.0002 * theta6))};
+            .compact2 = theta < 0.6 ? 0.0F : 0x1p22F,
+            .quadrupole = ss_fixed_log2(static_cast<float>(0.022 * theta6)),
+            .monopole = ss_fixed_log2(static_cast<float>(0.005 * theta6)),
+            .series = ss_fixed_log2(static_cast<float>(0.0002 * theta6))};
 }
 
 }  // namespace
@@ -31,14 +28,13 @@ SsOpening opening_for(double theta) {
 GravitySettings gravity_settings(const Context& context, std::span<const Body> bodies) {
     double total = 0;
     for (const Body& body : bodies) total += body.mass;
-    // A cell with masses of both signs may have no centre.
-    const bool negative = std::ranges::any_of(bodies, [](const Body& body) { return body.mass < 0; });
 
     GravitySettings settings;
     settings.direct = context.criterion == Criterion::exact || context.theta < least_tree_theta ||
-                      bodies.size() <= SS_GROUP_SIZE || negative;
-    settings.eps2 = std::max(context.softening.least(), least_eps2);
-    settings.softening = std::sqrt(settings.eps2);
+                      bodies.size() <= SS_GROUP_SIZE;
+    settings.classes = softening_classes(context.softening, bodies);
+    settings.least_eps2 = std::ranges::min(settings.classes.eps2);
+    settings.least_softening = std::sqrt(settings.least_eps2);
     constexpr ss_u64 exponent_bits = ss_u64{0x7ff} << 52;
     settings.mass_unit = ss_bits_double(ss_double_bits(std::clamp(total, 1e-200, 1e200)) & exponent_bits);
     settings.opening = opening_for(std::min(context.theta, 1.0));

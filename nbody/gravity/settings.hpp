@@ -5,16 +5,18 @@
 
 #include "nbody/body.hpp"
 #include "nbody/context.hpp"
-#include "nbody/gravity/opening.h"
+#include "nbody/gravity/formulas/opening.h"
+#include "nbody/gravity/softening_classes.hpp"
 
 namespace starstream::nbody {
 
 /// How a simulation's self-gravity is computed. It is the same on every back end.
 struct GravitySettings {
     bool direct = false;  ///< the direct sum, not the tree
-    double eps2 = 0;      ///< kpc^2
-    double softening = 0;
-    double mass_unit = 1;  ///< the tree's: a power of two near the total mass
+    SofteningClasses classes;
+    double least_eps2 = 0;       ///< kpc^2
+    double least_softening = 0;  ///< kpc
+    double mass_unit = 1;        ///< the tree's: a power of two near the total mass
     SsOpening opening{};
 };
 

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <optional>
 
-#include "nbody/gravity/cpu_tree.hpp"
+#include "nbody/gravity/cpu/tree.hpp"
 #include "nbody/stepping/leapfrog.hpp"
 #include "nbody/stepping/move_loop.hpp"
 
@@ -39,19 +39,14 @@ public:
         return profile;
     }
 
-    WalkReport probe_walk() override {
-        if (!tree_) return {};
-        const auto start = Clock::now();
-        const Interactions work = tree_->accelerate(nullptr);
-        return {seconds_since(start), work};
-    }
+    [[nodiscard]] Interactions interactions() const override { return interactions_; }
 
 private:
     using Clock = std::chrono::steady_clock;
     enum Phase { moving, building, summing };
 
     struct alignas(64) Part {
-        SsCensus census;
+        ss_u32 magnitude_sum;
     };
 
     static double seconds_since(Clock::time_point start) {
@@ -92,42 +87,35 @@ private:
         }
     }
 
-    static void merge(SsCensus& total, SsCensus part) {
-        total = {std::max(total.largest, part.largest), total.sum + part.sum};
-    }
-
     void move(const SsMove& move) override {
-        const auto measure = SS_SIMD_SELECT(engine_.simd, take_census);
+        const auto measure = SS_SIMD_SELECT(engine_.simd, sum_magnitudes);
+        const auto move_range = [&](std::size_t first, std::size_t last, int thread) {
+            for (auto begin = static_cast<int>(first); begin < static_cast<int>(last); begin += block_size) {
+                const int end = std::min(begin + block_size, count_);
+                if (move.kicks > 0) move_block(move, begin, end - begin);
+                parts_[thread].magnitude_sum += measure(positions(), begin, end, gravity_.least_softening);
+            }
+        };
         const int blocks = std::clamp(count_ / (4 * block_size * engine_.threads->size()), 2, 32);
         std::ranges::fill(parts_, Part{});
-        timed(moving, [&] {
-            engine_.threads->for_ranges(count_, std::size_t{block_size} * blocks,
-                                        [&](std::size_t first, std::size_t last, int thread) {
-                                            for (auto begin = static_cast<int>(first);
-                                                 begin < static_cast<int>(last); begin += block_size) {
-                                                const int end = std::min(begin + block_size, count_);
-                                                if (move.kicks > 0) move_block(move, begin, end - begin);
-                                                merge(parts_[thread].census,
-                                                      measure(positions(), begin, end, gravity_.softening));
-                                            }
-                                        });
-        });
+        timed(moving,
+              [&] { engine_.threads->for_ranges(count_, std::size_t{block_size} * blocks, move_range); });
     }
 
     void sum_directly() {
         const auto sum = SS_SIMD_SELECT(engine_.simd, sum_directly);
         engine_.threads->for_ranges(count_, 64, [&](std::size_t begin, std::size_t end, int) {
-            sum(positions(), masses_.data(), count_, gravity_.eps2, static_cast<int>(begin),
+            sum(positions(), masses_.data(), count_, view_of(gravity_.classes), static_cast<int>(begin),
                 static_cast<int>(end), accelerations_.data());
         });
     }
 
-    void attract() override {
+    void compute_gravity() override {
         if (tree_) {
-            SsCensus census = {0, 0};
-            for (const Part& part : parts_) merge(census, part.census);
-            timed(building, [&] { tree_->build(positions(), census); });
-            timed(summing, [&] { tree_->accelerate(accelerations_.data()); });
+            ss_u32 magnitude_sum = 0;
+            for (const Part& part : parts_) magnitude_sum += part.magnitude_sum;
+            timed(building, [&] { tree_->build(positions(), magnitude_sum); });
+            timed(summing, [&] { interactions_ = tree_->accelerate(accelerations_.data()); });
         } else {
             timed(summing, [&] { sum_directly(); });
         }
@@ -144,6 +132,7 @@ private:
     std::vector<Vec3> accelerations_;
     std::vector<double> masses_;
     std::optional<CpuTree> tree_;
+    Interactions interactions_;
     std::vector<Part> parts_;
     std::array<cl_util::KernelTime, 3> times_ = {{{"move_bodies"}, {"build_tree"}, {"walk_groups"}}};
 };

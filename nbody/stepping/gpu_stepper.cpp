@@ -1,8 +1,8 @@
 #include <chrono>
 #include <utility>
 
-#include "nbody/gravity/gpu_gravity.hpp"
-#include "nbody/gravity/launch_shapes.h"
+#include "nbody/gravity/gpu/gravity.hpp"
+#include "nbody/gravity/gpu/launch_shapes.h"
 #include "nbody/stepping/leapfrog.hpp"
 #include "nbody/stepping/pacer.hpp"
 
@@ -26,7 +26,7 @@ public:
         : Leapfrog(start),
           gpu_(*engine_.gpu),
           move_bodies_(gpu_.kernel(kernels::stepping(), "move_bodies")),
-          bodies_{count_, gpu_.upload(columns_.positions), gpu_.upload(std::vector<SsCensus>(1)),
+          bodies_{count_, gpu_.upload(columns_.positions), gpu_.upload(std::vector<ss_u32>(1)),
                   gpu_.allocate(sizeof(Vec3) * count_)},
           velocities_(gpu_.upload(columns_.velocities)),
           table_(gpu_.upload(field_.table())),
@@ -49,14 +49,6 @@ public:
     }
 
     std::vector<cl_util::KernelTime> take_profile() override { return gpu_.take_profile(); }
-
-    WalkReport probe_walk() override {
-        std::ignore = gpu_.take_profile();
-        self_gravity_->walk_alone(bodies_);
-        WalkReport report;
-        for (const cl_util::KernelTime& time : gpu_.take_profile()) report.seconds += time.seconds;
-        return report;
-    }
 
 private:
     struct Batch {
@@ -87,11 +79,11 @@ private:
 
     void move(const SsMove& move) override {
         gpu_.launch(move_bodies_, groups_for(count_, SS_BLOCK_SIZE), SS_BLOCK_SIZE,
-                    {count_, move, field_.constants(), gravity_.softening, table_, bodies_.accelerations,
-                     bodies_.positions, velocities_, bodies_.census});
+                    {count_, move, field_.constants(), gravity_.least_softening, table_,
+                     bodies_.accelerations, bodies_.positions, velocities_, bodies_.magnitude_sum});
     }
 
-    void attract() override { self_gravity_->accelerate(bodies_, pacer_.parts()); }
+    void compute_gravity() override { self_gravity_->accelerate(bodies_, pacer_.parts()); }
 
     void fetch() override {
         const std::size_t bytes = sizeof(double) * columns_.positions.size();

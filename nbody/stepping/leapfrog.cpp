@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "common/error.hpp"
-#include "nbody/gravity/launch_shapes.h"
+#include "nbody/gravity/formulas/columns.h"
 
 namespace starstream::nbody {
 namespace {
@@ -40,11 +40,11 @@ SsMove Leapfrog::next_move(int kicks, bool drift) const {
 void Leapfrog::step() {
     if (!started_) {
         move(next_move(0, false));
-        attract();
+        compute_gravity();
         started_ = true;
     }
     move(next_move(kick_owed_ ? 2 : 1, true));
-    attract();
+    compute_gravity();
     kick_owed_ = true;
     ++steps_done_;
 }

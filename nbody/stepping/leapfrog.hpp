@@ -32,7 +32,7 @@ protected:
 
     virtual void move(const SsMove& move) = 0;
     /// Computes the self-gravity at the current positions.
-    virtual void attract() = 0;
+    virtual void compute_gravity() = 0;
 
     /// All x, then all y, then all z, of the positions and of the velocities.
     struct Columns {

@@ -1,5 +1,5 @@
 #include "cl_util/kernel_prelude.h"
-#include "nbody/gravity/launch_shapes.h"
+#include "nbody/gravity/gpu/launch_shapes.h"
 #include "nbody/potentials/field.h"
 #include "nbody/stepping/move.h"
 
@@ -12,13 +12,10 @@ SS_FN void store_column_vector(SS_GLOBAL double* columns, int count, int body, S
 SS_KERNEL(SS_BLOCK_SIZE)
 move_bodies(int count, SsMove move, SsField field, double softening, SS_GLOBAL const double* table,
             SS_GLOBAL const SsVec3* accelerations, SS_GLOBAL double* positions, SS_GLOBAL double* velocities,
-            SS_GLOBAL SsCensus* census) {
-    SS_SHARED SsCensus part;
+            SS_GLOBAL ss_u32* magnitude_sum) {
+    SS_SHARED ss_u32 part;
     const int body = ss_global_id();
-    if (ss_local_id() == 0) {
-        part.largest = 0;
-        part.sum = 0;
-    }
+    if (ss_local_id() == 0) part = 0;
     ss_barrier();
 
     if (body < count) {
@@ -37,14 +34,9 @@ move_bodies(int count, SsMove move, SsField field, double softening, SS_GLOBAL c
                 store_column_vector(positions, count, body, x);
             }
         }
-        const ss_u32 magnitude = ss_magnitude(x.x, x.y, x.z, softening);
-        ss_atomic_max(&part.largest, magnitude);
-        ss_atomic_add(&part.sum, magnitude);
+        ss_atomic_add(&part, ss_magnitude(x.x, x.y, x.z, softening));
     }
     ss_barrier();
 
-    if (ss_local_id() == 0 && ss_needs_census(&move)) {
-        ss_atomic_max(&census->largest, part.largest);
-        ss_atomic_add(&census->sum, part.sum);
-    }
+    if (ss_local_id() == 0 && ss_precedes_gravity(&move)) ss_atomic_add(magnitude_sum, part);
 }

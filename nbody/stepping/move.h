@@ -13,8 +13,8 @@ typedef struct SsMove {
     int drift;        ///< whether a drift follows them
 } SsMove;
 
-/// Whether gravity is computed after this move, which needs a census of the positions.
-SS_FN bool ss_needs_census(const SsMove* move) { return move->drift || move->kicks == 0; }
+/// Whether gravity is computed after this move, which needs the bodies' sum of ss_magnitude.
+SS_FN bool ss_precedes_gravity(const SsMove* move) { return move->drift || move->kicks == 0; }
 
 /// One component of a velocity after one or two half kicks. Two round twice, as they do when the
 /// run stops between them.

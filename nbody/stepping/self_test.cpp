@@ -9,8 +9,10 @@
 namespace starstream::nbody {
 namespace {
 
-/// A clump with a sparse envelope, which meets every verdict of the walk.
-std::vector<Body> test_bodies(std::size_t count) {
+/// A clump with a sparse envelope, which meets every verdict of the walk and each of the job's softenings.
+std::vector<Body> test_bodies(std::size_t count, const Softening& softening) {
+    const std::vector<std::int32_t> types =
+        softening.types.empty() ? std::vector{star_type, dark_type} : softening.types;
     Random random(1);
     const auto in_cube = [&] {
         const double x = random.close_open();
@@ -24,6 +26,7 @@ std::vector<Body> test_bodies(std::size_t count) {
         body.position = Vec3{14, -9, 6} + size * in_cube();
         body.velocity = 20 * in_cube();
         body.mass = 0.1 * random.close_open();
+        body.type = types[static_cast<std::size_t>(random.close_open() * static_cast<double>(types.size()))];
     }
     return bodies;
 }
@@ -50,7 +53,7 @@ void check_device(const cl_util::Engine& engine, const Context& context, const E
     };
     // A job of few bodies takes the direct sum whatever its criterion, so both sizes are tried.
     for (const std::size_t count : {33, 701}) {
-        const std::vector<Body> start = test_bodies(count);
+        const std::vector<Body> start = test_bodies(count, context.softening);
         const std::vector<Body> expected = evolve(cpu, context, start);
         bool agrees = false;
         try {

@@ -19,11 +19,6 @@ struct DivergenceError : Error {
     using Error::Error;
 };
 
-struct WalkReport {
-    double seconds = 0;
-    Interactions work;  ///< counted on the CPU only; a GPU's is the same
-};
-
 /// Evolves one pass of a simulation. Bodies taken from any stepper resume exactly on any other:
 /// the step count and the bodies are the whole state.
 class Stepper {
@@ -44,8 +39,8 @@ public:
     /// The time spent in each phase since the last call. On a GPU it needs a device opened with profiling.
     [[nodiscard]] virtual std::vector<cl_util::KernelTime> take_profile() = 0;
 
-    /// Repeats the last step's tree walk without its sums, to time it alone. Changes no state.
-    [[nodiscard]] virtual WalkReport probe_walk() = 0;
+    /// The last step's work in the tree. Only the CPU counts it; a GPU's is the same.
+    [[nodiscard]] virtual Interactions interactions() const { return {}; }
 };
 
 /// A stepper for `bodies` as they are after `steps_done` steps. `present_time` is the run time that

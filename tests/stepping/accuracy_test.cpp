@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "common/random.hpp"
-#include "nbody/gravity/pair.h"
+#include "nbody/gravity/formulas/pair.h"
 #include "tests/stepping/classic_tree.hpp"
 #include "tests/stepping/fixtures.hpp"
 #include "tests/support/engines.hpp"
@@ -53,7 +53,7 @@ TEST(InverseSquareRoot, MeetsItsStatedError) {
     for (int i = 0; i < 100'000; ++i) {
         const auto x = static_cast<float>(std::exp2(200 * random.close_open() - 100));
         ASSERT_NEAR(ss_inv_sqrt(x) * std::sqrt(static_cast<double>(x)), 1, 1.1e-6) << x;
-        ASSERT_NEAR(ss_rough_inv_sqrt(x) * std::sqrt(static_cast<double>(x)), 1, 2.1e-5) << x;
+        ASSERT_NEAR(ss_fast_inv_sqrt(x) * std::sqrt(static_cast<double>(x)), 1, 2.1e-5) << x;
     }
 }
 
@@ -87,6 +87,61 @@ TEST(Accuracy, ThetaZeroAndExactAreTheDirectSum) {
     problem.context.theta = 1;
     problem.context.criterion = Criterion::exact;
     EXPECT_LT(tree_errors(problem).worst, 1e-14);
+}
+
+TEST(Accuracy, EachPairHasItsOwnSoftening) {
+    Problem by_sign = sphere(600, {3, 20, -9});
+    by_sign.context.softening = {{1e-5, 1e-3, 0.1}};
+    for (std::size_t i = 0; i < by_sign.bodies.size(); ++i) by_sign.bodies[i].type = i % 3 == 0 ? -7 : 2;
+    for (Problem problem :
+         {by_sign, with_types(by_sign, 2), with_types(by_sign, 7), with_types(by_sign, 64)}) {
+        const Errors errors = tree_errors(problem);
+        EXPECT_LT(errors.median, 4e-3);
+        EXPECT_LT(errors.tail, 4e-2);
+        problem.context.theta = 0;
+        EXPECT_LT(tree_errors(problem).worst, 1e-13);
+    }
+}
+
+TEST(Accuracy, HoldsForClumpsOfCoincidentBodies) {
+    for (const auto& [clump, eps2, spread] : {std::tuple{2, 3e-6, 0.0},
+                                              {40, 3e-6, 0.0},
+                                              {100, 1e-12, 0.0},
+                                              {500, 3e-6, 0.0},
+                                              {500, 1e-10, 0.0},
+                                              {500, 3e-6, 1e-9}}) {
+        SCOPED_TRACE(clump);
+        Problem problem = sphere(1500, {20, 10, 15});
+        problem.context.softening = {{eps2}};
+        for (int i = 0; i < 500; ++i)
+            problem.bodies[i].position =
+                problem.bodies[500 + i / clump].position + spread * problem.bodies[i].position;
+        EXPECT_LT(tree_errors(problem).tail, 4e-2);
+    }
+}
+
+TEST(Work, EscapersDoNotRaiseIt) {
+    const auto work = [](const Problem& problem) {
+        const auto stepper = make_stepper(fast_engine(), problem.context, {}, 0, problem.bodies, 0);
+        stepper->advance(1);
+        const Interactions done = stepper->interactions();
+        return static_cast<double>(done.points + done.cells) / static_cast<double>(problem.bodies.size());
+    };
+    for (const Vec3 centre : {Vec3{20, 10, 15}, Vec3{}, Vec3{-3, 90, 0}}) {
+        Problem cluster = sphere(10'000);
+        cluster.context.timestep = 1e-12;
+        cluster.context.softening = {{1e-8}};
+        for (Body& body : cluster.bodies) body.position = centre + 0.01 * body.position;
+        for (const auto& [count, distance] : {std::pair{1, 1e4}, {1, 1e12}, {100, 1e3}, {5000, 1e4}}) {
+            Problem problem = cluster;
+            for (Body body : sphere(count).bodies) {
+                body.position = distance * body.position;
+                body.mass = cluster.bodies[0].mass;
+                problem.bodies.push_back(body);
+            }
+            EXPECT_LT(work(problem), 1.3 * work(cluster)) << count << " at " << distance;
+        }
+    }
 }
 
 TEST(Accuracy, HoldsAtAnyScaleAndDistance) {

@@ -1,7 +1,9 @@
 #include "tests/stepping/fixtures.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 
 #include "nbody/models/generators.hpp"
 
@@ -16,6 +18,22 @@ Problem sphere(std::size_t count, Vec3 centre) {
     problem.context.time_evolve = 0.05;
     problem.context.softening = {{1e-3}};
     problem.context.theta = 1;
+    return problem;
+}
+
+Problem with_types(Problem problem, int count) {
+    Softening softening{.eps2 = {}};
+    for (int row = 1; row <= count; ++row) {
+        softening.types.push_back(row);
+        for (int column = 1; column <= count; ++column)
+            softening.eps2.push_back(
+                std::ldexp(1e-5 * (1 + row * column / 4096.0), 13 * (row + column - 2) % 14));
+    }
+    problem.context.softening = softening;
+    for (std::size_t i = 0; i < problem.bodies.size(); ++i) {
+        const auto number = static_cast<int>(i);
+        problem.bodies[i].type = number < count ? number + 1 : std::min(std::countr_zero(i) + 1, count);
+    }
     return problem;
 }
 

@@ -16,6 +16,10 @@ struct Problem {
 /// A Plummer sphere of 60 mass units and 0.3 kpc, with no Galaxy, at the production accuracy.
 Problem sphere(std::size_t count, Vec3 centre = {});
 
+/// Gives the bodies the types 1 to `count`, each half as common as the one before, and each pair of
+/// types its own softening, from 0.003 to 0.3 kpc.
+Problem with_types(Problem problem, int count);
+
 /// Adds a barred Galaxy and a moving LMC.
 Problem in_galaxy(Problem problem);
 

@@ -5,9 +5,9 @@
 #include <array>
 #include <numeric>
 
-#include "nbody/gravity/expansion.h"
-#include "nbody/gravity/frame.h"
-#include "nbody/gravity/moments.h"
+#include "nbody/gravity/formulas/expansion.h"
+#include "nbody/gravity/formulas/frame.h"
+#include "nbody/gravity/formulas/moments.h"
 #include "nbody/gravity/settings.hpp"
 #include "tests/stepping/fixtures.hpp"
 #include "tests/support/engines.hpp"
@@ -21,10 +21,10 @@ public:
         : settings_(gravity_settings(problem.context, problem.bodies)),
           count_(static_cast<int>(problem.bodies.size())) {
         sort(problem.bodies);
-        pieces_.resize(count_);
-        for (int level = 1; count_ >> (SS_PIECE_BITS * level) > 0; ++level) {
-            for (int i = 0; i < count_ >> (SS_PIECE_BITS * level); ++i) {
-                ss_make_piece(points_.data(), pieces_.data(), count_, level, i);
+        spans_.resize(count_);
+        for (int level = 1; count_ >> (SS_SPAN_BITS * level) > 0; ++level) {
+            for (int i = 0; i < count_ >> (SS_SPAN_BITS * level); ++i) {
+                ss_make_span(points_.data(), spans_.data(), count_, level, i);
             }
         }
         add_children({0, count_ - 1});
@@ -32,32 +32,31 @@ public:
 
     [[nodiscard]] std::vector<Vec3> accelerations() const {
         std::vector<Vec3> result(count_);
-        visit(0, {1}, result);
-        visit(1, {0}, result);
+        visit(0, {}, result);
         return result;
     }
 
 private:
-    struct Lists {
-        std::vector<ss_u32> distant, cells, points;
+    /// That of one group through one softening class.
+    struct Walk {
+        SsTargets targets{};
+        std::vector<ss_u32> stack, distant, cells, points;
     };
 
     void sort(const std::vector<Body>& bodies) {
-        SsCensus census = {0, 0};
-        for (const Body& body : bodies) {
-            const ss_u32 size =
-                ss_magnitude(body.position.x, body.position.y, body.position.z, settings_.softening);
-            census = {std::max(census.largest, size), census.sum + size};
-        }
-        frame_ = ss_frame(census, count_, settings_.eps2, settings_.mass_unit);
+        ss_u32 magnitudes = 0;
+        for (const Body& body : bodies)
+            magnitudes +=
+                ss_magnitude(body.position.x, body.position.y, body.position.z, settings_.least_softening);
+        frame_ = ss_frame(magnitudes, count_, settings_.least_eps2, settings_.mass_unit);
         const std::vector<float> masses = tree_masses(settings_, bodies);
         const auto point = [&](int i) {
             const Vec3 at = bodies[i].position;
             return ss_body_point(at.x, at.y, at.z, masses[i], frame_.per_kpc);
         };
         const auto key = [&](int i) {
-            const SsPoint at = point(i);
-            return ss_key(at.high[0], at.high[1], at.high[2], frame_.key_scale);
+            return ss_key(point(i).high, frame_.first_octave, settings_.classes.of_body[i],
+                          settings_.classes.bits);
         };
         order_.resize(count_);
         std::iota(order_.begin(), order_.end(), 0);
@@ -68,75 +67,108 @@ private:
         }
     }
 
+    [[nodiscard]] SsKeys keys() const { return {keys_.data(), count_, settings_.classes.bits}; }
+
+    [[nodiscard]] bool is_mixed(SsRun run) const {
+        return ss_class_of(keys(), run.first) != ss_class_of(keys(), run.last);
+    }
+
     /// Splits a run where its keys first differ, and returns the first child.
     ss_u32 add_children(SsRun run) {
         int split = run.first;
-        while (ss_shared_bits(keys_.data(), split, split + 1) >
-               ss_shared_bits(keys_.data(), run.first, run.last)) {
+        while (ss_shared_depth(keys(), split, split + 1) > ss_shared_depth(keys(), run.first, run.last))
             ++split;
-        }
         const auto pair = static_cast<ss_u32>(cells_.size());
         cells_.resize(pair + 2);
         boxes_.resize(pair + 2);
         ss_u32 index = pair;
         for (const SsRun child : {SsRun{run.first, split}, SsRun{split + 1, run.last}}) {
             const ss_u32 size = child.last - child.first + 1;
-            const ss_u32 link =
-                size <= SS_LEAF_SIZE ? ss_link(child.first, size) : ss_link(add_children(child), 0);
-            boxes_[index] = {index, static_cast<ss_u32>(child.first), size, {}, {}};
-            ss_finish_cell(ss_sum_run(points_.data(), pieces_.data(), count_, child), &cells_[index],
+            const ss_u32 link = size <= SS_LEAF_SIZE && !is_mixed(child) ? ss_link(child.first, size)
+                                                                         : ss_link(add_children(child), 0);
+            boxes_[index] = {
+                index, static_cast<ss_u32>(child.first), size, ss_class_of(keys(), child.first), {}, {}};
+            if (is_mixed(run) && !is_mixed(child)) class_roots_[boxes_[index].softening_class] = index;
+            ss_finish_cell(ss_sum_run(points_.data(), spans_.data(), count_, child), &cells_[index],
                            &boxes_[index]);
             cells_[index++].link = link;
         }
         return pair;
     }
 
-    /// `siblings` are those of the cell's ancestors and its own, from the root down.
-    void visit(ss_u32 cell, std::vector<ss_u32> siblings, std::vector<Vec3>& result) const {
-        if (boxes_[cell].count <= SS_GROUP_SIZE) {
-            sum(boxes_[cell], siblings, result);
-            return;
+    /// `siblings` are those of the ancestors of `pair` within its class, from the root down.
+    void visit(ss_u32 pair, const std::vector<ss_u32>& siblings, std::vector<Vec3>& result) const {
+        const auto run = [&](ss_u32 first, ss_u32 last) {
+            return SsRun{static_cast<int>(boxes_[first].first),
+                         static_cast<int>(boxes_[last].first + boxes_[last].count) - 1};
+        };
+        for (const ss_u32 cell : {pair, pair + 1}) {
+            std::vector<ss_u32> stack = siblings;
+            if (!is_mixed(run(pair, pair + 1))) stack.push_back(cell ^ 1U);
+            if (boxes_[cell].count <= SS_GROUP_SIZE && !is_mixed(run(cell, cell))) {
+                sum(boxes_[cell], stack, result);
+            } else {
+                visit(ss_link_index(cells_[cell].link), stack, result);
+            }
         }
-        const ss_u32 pair = ss_link_index(cells_[cell].link);
-        siblings.push_back(pair + 1);
-        visit(pair, siblings, result);
-        siblings.back() = pair;
-        visit(pair + 1, siblings, result);
     }
 
-    [[nodiscard]] Lists walk(const SsGroup& group, SsViewer viewer, std::vector<ss_u32> stack) const {
-        float pull = ss_add_pull(0.0F, &cells_[group.cell], viewer.origin, viewer.eps2);
-        for (const ss_u32 cell : stack) pull = ss_add_pull(pull, &cells_[cell], viewer.origin, viewer.eps2);
-        viewer.log_pull = ss_log(pull);
+    /// The stack that starts each class's walk, the group's own first.
+    [[nodiscard]] std::vector<Walk> start_walks(const SsGroup& group,
+                                                const std::vector<ss_u32>& siblings) const {
+        const int classes = settings_.classes.count;
+        std::vector<Walk> walks(classes);
+        float pull = 0;
+        for (int turn = 0; turn < classes; ++turn) {
+            Walk& walk = walks[turn];
+            const ss_u32 source = (group.softening_class + turn) % classes;
+            walk.targets = ss_targets(&group, &cells_[group.cell]);
+            walk.targets.eps2 = ss_tree_eps2(settings_.classes.eps2[group.softening_class * classes + source],
+                                             frame_.per_kpc);
+            if (turn == 0) {
+                walk.stack = siblings;
+                for (ss_u32 i = 0; i < group.count; ++i) walk.points.push_back(group.first + i);
+            } else {
+                walk.stack = {class_roots_[source]};
+                while (ss_surrounds(&cells_[walk.stack.back()], &walk.targets)) {
+                    const ss_u32 nearer = ss_nearer_child(cells_.data(), walk.stack.back(), &walk.targets);
+                    walk.stack.back() = nearer ^ 1U;
+                    walk.stack.push_back(nearer);
+                }
+            }
+            for (const ss_u32 cell : walk.stack) pull = ss_add_pull(pull, &cells_[cell], &walk.targets);
+        }
+        for (Walk& walk : walks) walk.targets.log_pull = ss_fixed_log2(pull);
+        return walks;
+    }
 
-        Lists lists;
-        for (ss_u32 i = 0; i < group.count; ++i) lists.points.push_back(group.first + i);
+    void make_lists(Walk& walk) const {
+        std::vector<ss_u32>& stack = walk.stack;
         while (!stack.empty()) {
             const std::vector<ss_u32> batch(stack.end() - ss_batch_size(static_cast<int>(stack.size())),
                                             stack.end());
             stack.resize(stack.size() - batch.size());
             for (const ss_u32 cell : batch) {
                 ss_u32 entry = 0;
-                const ss_u32 verdict = ss_judge(&settings_.opening, &viewer, &cells_[cell], cell, &entry);
+                const ss_u32 verdict =
+                    ss_judge(&settings_.opening, &walk.targets, &cells_[cell], cell, &entry);
                 if (verdict == SS_OPEN) stack.insert(stack.end(), {entry, entry + 1});
-                if (verdict == SS_DISTANT) lists.distant.push_back(cell);
-                if (verdict == SS_CELL) lists.cells.push_back(cell);
+                if (verdict == SS_DISTANT) walk.distant.push_back(cell);
+                if (verdict == SS_CELL) walk.cells.push_back(cell);
                 for (ss_u32 i = 0; verdict == SS_POINTS && i < ss_link_count(entry); ++i) {
-                    lists.points.push_back(ss_link_index(entry) + i);
+                    walk.points.push_back(ss_link_index(entry) + i);
                 }
             }
         }
-        return lists;
     }
 
-    void sum(const SsGroup& group, const std::vector<ss_u32>& siblings, std::vector<Vec3>& result) const {
-        const SsViewer viewer = ss_viewer(&group, &cells_[group.cell], frame_.eps2);
-        const Lists lists = walk(group, viewer, siblings);
-
+    [[nodiscard]] std::array<float, SS_TERMS> series(const std::vector<Walk>& walks) const {
         std::array<std::array<float, SS_TERMS>, SS_SLICES> slices{};
-        for (std::size_t i = 0; i < lists.distant.size(); ++i) {
-            ss_add_distant(slices[i % SS_SLICES].data(), &cells_[lists.distant[i]], viewer.origin,
-                           viewer.eps2);
+        for (const Walk& walk : walks) {
+            for (std::size_t i = 0; i < walk.distant.size(); ++i) {
+                ss_add_distant(slices[i % SS_SLICES].data(), &cells_[walk.distant[i]], walk.targets.origin,
+                               walk.targets.eps2);
+            }
         }
         std::array<float, SS_TERMS> terms{};
         for (int k = 0; k < SS_TERMS; ++k) {
@@ -144,24 +176,33 @@ private:
             for (int i = 0; i < SS_SLICES; ++i) parts[i] = slices[i][k];
             terms[k] = ss_join_slices(parts.data());
         }
+        return terms;
+    }
 
-        const bool rough = ss_is_rough(&settings_.opening, &viewer);
+    void sum(const SsGroup& group, const std::vector<ss_u32>& siblings, std::vector<Vec3>& result) const {
+        std::vector<Walk> walks = start_walks(group, siblings);
+        for (Walk& walk : walks) make_lists(walk);
+        const std::array<float, SS_TERMS> terms = series(walks);
+        const float* origin = walks[0].targets.origin;
+        const bool compact = ss_is_compact(&settings_.opening, &walks[0].targets, frame_.least_eps2);
+
         for (ss_u32 rank = group.first; rank < group.first + group.count; ++rank) {
-            const SsPoint target = ss_near_form(points_[rank], viewer.origin, rough);
+            const SsPoint target = ss_near_form(points_[rank], origin, compact);
             std::array<float, 3> distant{};
             std::array<float, 3> cells{};
             std::array<float, 3> points{};
-            ss_evaluate_distant(distant.data(), terms.data(),
-                                ss_near_form(points_[rank], viewer.origin, true).high);
-            for (const ss_u32 cell : lists.cells) {
-                const SsPoint centre = ss_near_form(cells_[cell].point, viewer.origin, rough);
-                ss_add_cell(cells.data(), &centre, &cells_[cell], target.high, target.low, viewer.eps2,
-                            rough);
-            }
-            for (const ss_u32 entry : lists.points) {
-                const SsPoint source =
-                    ss_near_form(*ss_source(points_.data(), cells_.data(), entry), viewer.origin, rough);
-                ss_add_point(points.data(), &source, target.high, target.low, viewer.eps2, rough);
+            ss_evaluate_distant(distant.data(), terms.data(), ss_near_form(points_[rank], origin, true).high);
+            for (const Walk& walk : walks) {
+                const float eps2 = walk.targets.eps2;
+                for (const ss_u32 cell : walk.cells) {
+                    const SsPoint centre = ss_near_form(cells_[cell].point, origin, compact);
+                    ss_add_cell(cells.data(), &centre, &cells_[cell], target.high, target.low, eps2, compact);
+                }
+                for (const ss_u32 entry : walk.points) {
+                    const SsPoint source =
+                        ss_near_form(*ss_source(points_.data(), cells_.data(), entry), origin, compact);
+                    ss_add_point(points.data(), &source, target.high, target.low, eps2, compact);
+                }
             }
             const auto total = [&](int a) {
                 return ss_total(distant[a], cells[a], points[a], frame_.acceleration);
@@ -176,14 +217,15 @@ private:
     std::vector<int> order_;
     std::vector<ss_u64> keys_;
     std::vector<SsPoint> points_;
-    std::vector<SsSums> pieces_;
+    std::vector<SsSums> spans_;
     std::vector<SsCell> cells_;
     std::vector<SsGroup> boxes_;
+    std::array<ss_u32, SS_MAX_CLASSES> class_roots_{};
 };
 
 TEST(Reference, GivesTheBackEndsBits) {
-    for (const double theta : {1.0, 0.5}) {
-        Problem problem = sphere(1201, {12, -7, 3});
+    for (const auto& [theta, types] : {std::pair{1.0, 1}, {0.5, 1}, {1.0, 2}, {0.7, 5}}) {
+        Problem problem = with_types(sphere(1201, {12, -7, 3}), types);
         problem.context.theta = theta;
         problem.bodies[9].position = {400, 30, -2};
         const std::vector<Vec3> expected = ReferenceTree(problem).accelerations();

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "tests/stepping/fixtures.hpp"
 #include "tests/support/engines.hpp"
 
@@ -26,6 +28,21 @@ TEST(SameBits, InTheDirectSum) {
     Problem problem = in_galaxy(sphere(301, {12, -7, 3}));
     problem.context.criterion = Criterion::exact;
     expect_same_bits(problem, 3);
+}
+
+TEST(SameBits, WithSofteningByType) {
+    for (const auto& [count, types] : {std::pair{33, 3}, {65, 2}, {70, 64}, {1500, 2}, {1500, 11}}) {
+        SCOPED_TRACE(types);
+        expect_same_bits(with_types(sphere(count, {12, -7, 3}), types), 2);
+    }
+}
+
+TEST(SameBits, ATableOfEqualEntriesIsOneNumber) {
+    const Problem plain = sphere(500);
+    Problem typed = with_types(plain, 3);
+    std::ranges::fill(typed.context.softening.eps2, plain.context.softening.least());
+    const cl_util::Engine& engine = test::cpu_engines().back();
+    EXPECT_EQ(first_difference(evolve(engine, typed, 2), evolve(engine, plain, 2)), std::nullopt);
 }
 
 TEST(SameBits, WhenListsAndTheStackFill) {
@@ -87,7 +104,6 @@ TEST(Resume, LookingChangesNothing) {
             make_stepper(engine, problem.context, problem.field, problem.context.time_evolve, bodies, 0);
         for (const int steps : {0, 1, 0, 3, 1}) {
             stepper->advance(steps);
-            if (steps > 0) std::ignore = stepper->probe_walk();
             stepper->read(bodies);
             stepper->wait();
         }

@@ -1,9 +1,9 @@
 // The Plummer-softened pull of a point and of a cell, with G = 1. Each rounding is part of the
 // result: regrouping a product changes the bits.
-#ifndef STARSTREAM_NBODY_GRAVITY_PAIR_H
-#define STARSTREAM_NBODY_GRAVITY_PAIR_H
+#ifndef STARSTREAM_NBODY_GRAVITY_FORMULAS_PAIR_H
+#define STARSTREAM_NBODY_GRAVITY_FORMULAS_PAIR_H
 
-#include "nbody/gravity/records.h"
+#include "nbody/gravity/formulas/records.h"
 
 /// 1 / sqrt(x) to 1e-6, for a normal x > 0. Hardware estimates differ between vendors, so an integer
 /// guess (Lomont 2003), good to 3.5%, is corrected by a Chebyshev fit of (1 - e)^(-1/2).
@@ -15,41 +15,41 @@ SS_LANE_FN SsReal ss_inv_sqrt(SsReal x) {
 
 /// 1 / sqrt(x) to 2e-5, in two operations fewer. The guess is scaled so that the quadratic in
 /// x guess^2 that corrects it has a leading coefficient of 1.
-SS_LANE_FN SsReal ss_rough_inv_sqrt(SsReal x) {
+SS_LANE_FN SsReal ss_fast_inv_sqrt(SsReal x) {
     const SsReal guess = ss_bits_float(0x5f111000U - (ss_float_bits(x) >> 1));
     const SsReal e = ss_fmaf(x * guess, guess, -1.12665254F);
     return guess * ss_fmaf(e, e, 1.0131728F);
 }
 
 /// 1 / s, where s^2 = |d|^2 + eps2.
-SS_LANE_FN SsReal ss_inv_distance(const SsReal* d, float eps2, bool rough) {
+SS_LANE_FN SsReal ss_inv_distance(const SsReal* d, float eps2, bool compact) {
     const SsReal s2 = ss_fmaf(d[2], d[2], ss_fmaf(d[1], d[1], ss_fmaf(d[0], d[0], eps2)));
-    return rough ? ss_rough_inv_sqrt(s2) : ss_inv_sqrt(s2);
+    return compact ? ss_fast_inv_sqrt(s2) : ss_inv_sqrt(s2);
 }
 
-/// A point as the near sums take it: in rough ones (see ss_is_rough), from the group's origin.
-SS_FN SsPoint ss_near_form(SsPoint point, const float* origin, bool rough) {
+/// A point as the near sums take it: for a compact group (see ss_is_compact), from the group's origin.
+SS_FN SsPoint ss_near_form(SsPoint point, const float* origin, bool compact) {
     for (int a = 0; a < 3; ++a) {
-        point.high[a] = rough ? ss_from(origin[a], point.high[a], point.low[a]) : point.high[a];
+        point.high[a] = compact ? ss_from(origin[a], point.high[a], point.low[a]) : point.high[a];
     }
     return point;
 }
 
 /// The offset d of a source from the target at high + low, both in their ss_near_form.
 SS_LANE_FN void ss_offset(SsReal* d, const SsPoint* source, const SsReal* high, const SsReal* low,
-                          bool rough) {
+                          bool compact) {
     for (int a = 0; a < 3; ++a) {
         d[a] = source->high[a] - high[a];
-        if (!rough) d[a] = d[a] + (source->low[a] - low[a]);
+        if (!compact) d[a] = d[a] + (source->low[a] - low[a]);
     }
 }
 
 /// Adds m d / s^3.
 SS_LANE_FN void ss_add_point(SsReal* sum, const SsPoint* source, const SsReal* high, const SsReal* low,
-                             float eps2, bool rough) {
+                             float eps2, bool compact) {
     SsReal d[3];
-    ss_offset(d, source, high, low, rough);
-    const SsReal inv = ss_inv_distance(d, eps2, rough);
+    ss_offset(d, source, high, low, compact);
+    const SsReal inv = ss_inv_distance(d, eps2, compact);
     const SsReal pull = (source->mass * inv) * (inv * inv);
     sum[0] = ss_fmaf(pull, d[0], sum[0]);
     sum[1] = ss_fmaf(pull, d[1], sum[1]);
@@ -72,12 +72,12 @@ SS_LANE_FN void ss_add_multipole(SsReal* sum, const SsCell* cell, const SsReal* 
     sum[2] = ss_fmaf(-inv4, z, ss_fmaf(pull, u[2], sum[2]));
 }
 
-/// `centre` is the cell's point, or in rough sums that point from the group's origin.
+/// `centre` is the cell's point, or for a compact group that point from the group's origin.
 SS_LANE_FN void ss_add_cell(SsReal* sum, const SsPoint* centre, const SsCell* cell, const SsReal* high,
-                            const SsReal* low, float eps2, bool rough) {
+                            const SsReal* low, float eps2, bool compact) {
     SsReal d[3];
-    ss_offset(d, centre, high, low, rough);
-    const SsReal inv = ss_inv_distance(d, eps2, rough);
+    ss_offset(d, centre, high, low, compact);
+    const SsReal inv = ss_inv_distance(d, eps2, compact);
     const SsReal u[3] = {d[0] * inv, d[1] * inv, d[2] * inv};
     ss_add_multipole(sum, cell, u, inv);
 }

@@ -12,7 +12,7 @@ namespace starstream::nbody {
 struct GpuBodies {
     int count = 0;
     std::unique_ptr<cl_util::Buffer> positions;      ///< doubles: all x, then all y, then all z
-    std::unique_ptr<cl_util::Buffer> census;         ///< an SsCensus of them, which gravity clears
+    std::unique_ptr<cl_util::Buffer> magnitude_sum;  ///< of their ss_magnitude, which gravity clears
     std::unique_ptr<cl_util::Buffer> accelerations;  ///< an SsVec3 for each body
 };
 
@@ -23,9 +23,6 @@ public:
 
     /// Fills the accelerations, with the longest launch cut into `parts`.
     virtual void accelerate(const GpuBodies& bodies, int parts) = 0;
-
-    /// Repeats the last walk without its sums, which tells the walk's share of the time.
-    virtual void walk_alone(const GpuBodies& bodies) = 0;
 };
 
 [[nodiscard]] std::unique_ptr<GpuGravity> make_gpu_gravity(cl_util::Gpu& gpu, const GravitySettings& settings,

@@ -1,9 +1,10 @@
 // What the tree's kernels and their host agree on. None of it changes a result.
-#ifndef STARSTREAM_NBODY_GRAVITY_LAUNCH_SHAPES_H
-#define STARSTREAM_NBODY_GRAVITY_LAUNCH_SHAPES_H
+#ifndef STARSTREAM_NBODY_GRAVITY_GPU_LAUNCH_SHAPES_H
+#define STARSTREAM_NBODY_GRAVITY_GPU_LAUNCH_SHAPES_H
 
-#include "nbody/gravity/frame.h"
-#include "nbody/gravity/radix_tree.h"
+#include "nbody/gravity/formulas/columns.h"
+#include "nbody/gravity/formulas/frame.h"
+#include "nbody/gravity/formulas/radix_tree.h"
 
 #define SS_TILE_BITS 8  // a tile of bodies is one work-group's; every GPU allows 256 items
 #define SS_TILE_SIZE (1 << SS_TILE_BITS)
@@ -18,18 +19,15 @@ typedef struct SsTreeHead {
     ss_u32 root_child;
     ss_u32 node_count;
     ss_u32 group_count;
+    ss_u32
+        class_roots[SS_MAX_CLASSES];  ///< where there are several softening classes, the cell that holds each
 } SsTreeHead;
 
 /// A cell whose bodies are known, and its moments not yet.
 typedef struct SS_ALIGNED SsNode {
     SsRun run;
     ss_u32 link;
-    ss_u32 cell_and_group;  ///< twice the cell's index, plus 1 if it is a group
+    ss_u32 label;  ///< from the top: the cell's index, its softening class, and 1 if it is a group
 } SsNode;
-
-/// Vectors are stored as all x, then all y, then all z.
-SS_FN SsVec3 ss_column_vector(SS_GLOBAL const double* columns, int count, int body) {
-    return ss_vec3(columns[body], columns[count + body], columns[2 * count + body]);
-}
 
 #endif

@@ -1,6 +1,6 @@
 // The direct sum: every body in index order, in double precision.
-#ifndef STARSTREAM_NBODY_GRAVITY_DIRECT_H
-#define STARSTREAM_NBODY_GRAVITY_DIRECT_H
+#ifndef STARSTREAM_NBODY_GRAVITY_FORMULAS_DIRECT_H
+#define STARSTREAM_NBODY_GRAVITY_FORMULAS_DIRECT_H
 
 #include "common/portable.h"
 

@@ -1,30 +1,32 @@
 // Sorts the bodies by key. Each item finds its own rank, so no work-group waits for another.
 #include "cl_util/kernel_prelude.h"
-#include "nbody/gravity/launch_shapes.h"
+#include "nbody/gravity/gpu/launch_shapes.h"
 
 #define SEARCHES ((SS_MERGE_KEYS << SS_MERGE_BITS) / SS_TILE_SIZE)
 
 /// Converts the bodies to the tree's units, and sorts each tile's keys.
 SS_KERNEL(SS_TILE_SIZE)
-sort_tiles(int count, double eps2, double mass_unit, SS_GLOBAL const SsCensus* census,
-           SS_GLOBAL const double* positions, SS_GLOBAL const float* masses, SS_GLOBAL SsTreeHead* head,
-           SS_GLOBAL SsPoint* unsorted, SS_GLOBAL ss_u64* keys, SS_GLOBAL ss_u32* order) {
+sort_tiles(int count, int class_bits, double least_eps2, double mass_unit,
+           SS_GLOBAL const ss_u32* magnitude_sum, SS_GLOBAL const double* positions,
+           SS_GLOBAL const float* masses, SS_GLOBAL const unsigned char* class_of_body,
+           SS_GLOBAL SsTreeHead* head, SS_GLOBAL SsPoint* unsorted, SS_GLOBAL ss_u64* keys,
+           SS_GLOBAL ss_u32* order) {
     SS_SHARED ss_u64 tile[SS_TILE_SIZE];
     const int body = ss_global_id();
     const int item = ss_local_id();
-    const SsFrame frame = ss_frame(*census, count, eps2, mass_unit);
+    const SsFrame frame = ss_frame(*magnitude_sum, count, least_eps2, mass_unit);
     if (body == 0) {
         head->frame = frame;
         head->node_count = 0;
         head->group_count = 0;
     }
 
-    ss_u64 key = (ss_u64)1 << 63;
+    ss_u64 key = ~(ss_u64)0;
     if (body < count) {
         const SsVec3 at = ss_column_vector(positions, count, body);
         const SsPoint point = ss_body_point(at.x, at.y, at.z, masses[body], frame.per_kpc);
         unsorted[body] = point;
-        key = ss_key(point.high[0], point.high[1], point.high[2], frame.key_scale);
+        key = ss_key(point.high, frame.first_octave, class_of_body[body], class_bits);
     }
     tile[item] = key;
     ss_barrier();

@@ -1,23 +1,19 @@
 // The CPU's loops that build a tree.
-#include "nbody/gravity/cpu_kernels.hpp"
+#include "nbody/gravity/cpu/kernels.hpp"
 
 namespace starstream::nbody::SS_SIMD {
 
-SsCensus take_census(Positions positions, int begin, int end, double softening) {
-    ss_u32 largest = 0;
+ss_u32 sum_magnitudes(Positions positions, int begin, int end, double softening) {
     ss_u32 sum = 0;
-    for (int i = begin; i < end; ++i) {
-        const ss_u32 magnitude = ss_magnitude(positions.x[i], positions.y[i], positions.z[i], softening);
-        largest = magnitude > largest ? magnitude : largest;
-        sum += magnitude;
-    }
-    return {largest, sum};
+    for (int i = begin; i < end; ++i)
+        sum += ss_magnitude(positions.x[i], positions.y[i], positions.z[i], softening);
+    return sum;
 }
 
-void make_points(Positions positions, const float* masses, int begin, int end, const SsFrame& frame,
-                 SsPoint* __restrict points, ss_u64* __restrict keys) {
+void make_points(Positions positions, const float* masses, SofteningView softening, int begin, int end,
+                 const SsFrame& frame, SsPoint* __restrict points, ss_u64* __restrict keys) {
     const double per_kpc = frame.per_kpc;
-    const float key_scale = frame.key_scale;
+    const ss_u32 first_octave = frame.first_octave;
     for (int i = begin; i < end; ++i) {
         const SsPoint point =
             ss_body_point(positions.x[i], positions.y[i], positions.z[i], masses[i], per_kpc);
@@ -29,23 +25,25 @@ void make_points(Positions positions, const float* masses, int begin, int end, c
         }
         out.mass = point.mass;
         out.spread = point.spread;
-        keys[i - begin] = ss_key(point.high[0], point.high[1], point.high[2], key_scale);
+        keys[i - begin] = ss_key(point.high, first_octave, softening.class_of_body[i], softening.class_bits);
     }
 }
 
-void make_pieces(const TreeView& tree, int level, int begin, int end) {
+void make_spans(const TreeView& tree, int level, int begin, int end) {
     for (int index = begin; index < end; ++index) {
-        ss_make_piece(tree.points, tree.pieces, tree.count, level, index);
+        ss_make_span(tree.points, tree.spans, tree.keys.count, level, index);
     }
 }
 
-// A gap splits a node with children if it is the widest within some run of SS_LEAF_SIZE + 1 bodies.
+// A gap splits a node with children if it is the widest within some run of SS_LEAF_SIZE + 1 bodies,
+// or if it parts two softening classes. The widest gap of a run is the one of least shared depth.
 void mark_splits(const TreeView& tree, int word) {
     const int base = 64 * word;
     const auto shared = [&](int first, int last, int otherwise) {
-        const bool exists = first >= 0 && last < tree.count;
-        return static_cast<unsigned char>(exists ? ss_shared_bits(tree.keys, first, last) : otherwise);
+        const bool exists = first >= 0 && last < tree.keys.count;
+        return static_cast<unsigned char>(exists ? ss_shared_depth(tree.keys, first, last) : otherwise);
     };
+    // The depth of each run that ends at body base + i, and then the deepest run around each gap.
     unsigned char across[64 + SS_LEAF_SIZE];
     for (int i = 1; i < 64 + SS_LEAF_SIZE; ++i) across[i] = shared(base + i - SS_LEAF_SIZE, base + i, 0);
     unsigned char most[64] = {};
@@ -53,13 +51,15 @@ void mark_splits(const TreeView& tree, int word) {
         for (int i = 0; i < 64; ++i) most[i] = across[i + run] > most[i] ? across[i + run] : most[i];
     }
     ss_u64 mask = 0;
-    for (int i = 0; i < 64; ++i)
-        mask |= static_cast<ss_u64>(most[i] == shared(base + i, base + i + 1, 255)) << i;
+    for (int i = 0; i < 64; ++i) {
+        const int depth = shared(base + i, base + i + 1, 255);
+        mask |= static_cast<ss_u64>(depth == most[i] || depth < tree.keys.class_bits) << i;
+    }
     tree.splits[word].mask = mask;
 }
 
 ss_u32 first_child(const TreeView& tree, SsRun node) {
-    const int split = ss_split(tree.keys, tree.count, node);
+    const int split = ss_split(tree.keys, node);
     const Splits& splits = tree.splits[split / 64];
     return 2 * (splits.before + __builtin_popcountll(splits.mask & ((ss_u64{1} << split % 64) - 1)));
 }
@@ -68,18 +68,20 @@ void make_cells(const TreeView& tree, int word) {
     ss_u32 index = 2 * tree.splits[word].before;
     for (ss_u64 mask = tree.splits[word].mask; mask != 0; mask &= mask - 1) {
         const int split = 64 * word + __builtin_ctzll(mask);
-        const SsRun runs[2] = {ss_child(tree.keys, tree.count, split, 0),
-                               ss_child(tree.keys, tree.count, split, 1)};
+        const SsRun runs[2] = {ss_child(tree.keys, split, 0), ss_child(tree.keys, split, 1)};
         const bool parent_is_large = runs[1].last - runs[0].first >= SS_GROUP_SIZE;
         for (const SsRun run : runs) {
             const ss_u32 size = run.last - run.first + 1;
             SsCell& cell = tree.cells[index];
             SsGroup& group = tree.groups[index];
-            ss_finish_cell(ss_sum_run(tree.points, tree.pieces, tree.count, run), &cell, &group);
-            cell.link = size <= SS_LEAF_SIZE ? ss_link(run.first, size) : ss_link(first_child(tree, run), 0);
+            ss_finish_cell(ss_sum_run(tree.points, tree.spans, tree.keys.count, run), &cell, &group);
+            cell.link =
+                ss_is_leaf(tree.keys, run) ? ss_link(run.first, size) : ss_link(first_child(tree, run), 0);
+            group.softening_class = ss_class_of(tree.keys, run.first);
+            if (ss_is_class_root(tree.keys, split, run)) tree.class_roots[group.softening_class] = index;
             group.cell = index++;
             group.first = run.first;
-            group.count = parent_is_large && size <= SS_GROUP_SIZE ? size : 0;
+            group.count = ss_is_group(tree.keys, split, run, parent_is_large) ? size : 0;
         }
     }
 }

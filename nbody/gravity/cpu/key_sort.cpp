@@ -1,4 +1,4 @@
-#include "nbody/gravity/key_sort.hpp"
+#include "nbody/gravity/cpu/key_sort.hpp"
 
 #include <algorithm>
 #include <array>

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "common/simd.hpp"
-#include "nbody/gravity/frame.h"
+#include "nbody/gravity/formulas/frame.h"
+#include "nbody/gravity/formulas/moments.h"
+#include "nbody/gravity/formulas/opening.h"
 #include "nbody/gravity/interactions.hpp"
-#include "nbody/gravity/moments.h"
-#include "nbody/gravity/opening.h"
 
 namespace starstream::nbody {
 
@@ -14,6 +14,14 @@ struct Positions {
     const double* x;
     const double* y;
     const double* z;
+};
+
+/// The arrays of SofteningClasses.
+struct SofteningView {
+    int classes;
+    int class_bits;
+    const double* eps2;
+    const unsigned char* class_of_body;
 };
 
 /// Which of 64 gaps between sorted bodies split a node that has children, and the number of such
@@ -25,45 +33,46 @@ struct Splits {
 
 /// The arrays of a tree. All are in key order.
 struct TreeView {
-    int count;
-    const ss_u64* keys;
+    SsKeys keys;
     const ss_u32* order;  ///< each body's own index
     const SsPoint* points;
-    SsSums* pieces;
+    SsSums* spans;
     Splits* splits;
     SsCell* cells;
-    SsGroup* groups;    ///< one for each cell, with a count of 0 unless the cell is a group
-    ss_u32 root_child;  ///< the root's first child
-    ss_u32 empty_cell;  ///< a cell of zeros, to pad lists with
+    SsGroup* groups;      ///< one for each cell, with a count of 0 unless the cell is a group
+    ss_u32* class_roots;  ///< where there are several softening classes, the cell that holds each
+    ss_u32 root_child;    ///< the root's first child
+    ss_u32 empty_cell;    ///< a cell of zeros, to pad lists with
 };
 
 struct WalkTask {
     const TreeView* tree;
     SsOpening opening;
     SsFrame frame;
-    SsVec3* accelerations;  ///< if null, the lists are made but not summed
+    SofteningView softening;
+    SsVec3* accelerations;
 };
 
 // clang-format off
 SS_SIMD_DECLARE(
-    SsCensus take_census(Positions positions, int begin, int end, double softening);
-    void make_points(Positions positions, const float* masses, int begin, int end, const SsFrame& frame,
-                     SsPoint* points, ss_u64* keys);
+    ss_u32 sum_magnitudes(Positions positions, int begin, int end, double softening);
+    void make_points(Positions positions, const float* masses, SofteningView softening, int begin, int end,
+                     const SsFrame& frame, SsPoint* points, ss_u64* keys);
 
-    /// The pieces from `begin` to `end` of one level.
-    void make_pieces(const TreeView& tree, int level, int begin, int end);
+    /// The spans from `begin` to `end` of one level.
+    void make_spans(const TreeView& tree, int level, int begin, int end);
     /// Sets the mask of `tree.splits[word]`.
     void mark_splits(const TreeView& tree, int word);
     /// The children of those splits.
     void make_cells(const TreeView& tree, int word);
-    /// The first child of a node of more than SS_LEAF_SIZE bodies.
+    /// The first child of a node that is no leaf.
     ss_u32 first_child(const TreeView& tree, SsRun node);
 
     /// Walks the tree for the groups among the cells from `begin` to `end`.
     void walk_groups(const WalkTask& task, int begin, int end, Interactions& work);
 
-    void sum_directly(Positions positions, const double* masses, int count, double eps2, int begin, int end,
-                      SsVec3* accelerations))
+    void sum_directly(Positions positions, const double* masses, int count, SofteningView softening,
+                      int begin, int end, SsVec3* accelerations))
 // clang-format on
 
 }  // namespace starstream::nbody

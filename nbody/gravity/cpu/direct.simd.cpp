@@ -1,29 +1,34 @@
-#include "nbody/gravity/direct.h"
+#include "nbody/gravity/formulas/direct.h"
 
-#include "nbody/gravity/cpu_kernels.hpp"
+#include "nbody/gravity/cpu/kernels.hpp"
 
 namespace starstream::nbody::SS_SIMD {
 namespace {
 
 /// The sums for `Width` targets from `first`, side by side. Those from `end` on are dropped.
 template <int Width>
-void sum_block(Positions positions, const double* masses, int count, double eps2, int first, int end,
-               SsVec3* accelerations) {
+void sum_block(Positions positions, const double* masses, int count, SofteningView softening, int first,
+               int end, SsVec3* accelerations) {
     double target[3][Width];
     double sum[3][Width] = {};
+    double eps2[SS_MAX_CLASSES][Width];  // by the class of the source
     for (int lane = 0; lane < Width; ++lane) {
         const int body = first + lane < end ? first + lane : first;
         target[0][lane] = positions.x[body];
         target[1][lane] = positions.y[body];
         target[2][lane] = positions.z[body];
+        for (int source = 0; source < softening.classes; ++source)
+            eps2[source][lane] = softening.eps2[softening.class_of_body[body] * softening.classes + source];
     }
     for (int source = 0; source < count; ++source) {
         const SsVec3 at = {positions.x[source], positions.y[source], positions.z[source]};
         const double mass = masses[source];
+        const double* pair_eps2 = eps2[softening.class_of_body[source]];
 #pragma GCC unroll 1
         for (int lane = 0; lane < Width; ++lane) {
             const SsVec3 d = ss_subtract(at, {target[0][lane], target[1][lane], target[2][lane]});
-            const SsVec3 next = ss_add_direct({sum[0][lane], sum[1][lane], sum[2][lane]}, d, mass, eps2);
+            const SsVec3 next =
+                ss_add_direct({sum[0][lane], sum[1][lane], sum[2][lane]}, d, mass, pair_eps2[lane]);
             sum[0][lane] = next.x;
             sum[1][lane] = next.y;
             sum[2][lane] = next.z;
@@ -36,11 +41,11 @@ void sum_block(Positions positions, const double* masses, int count, double eps2
 
 }  // namespace
 
-void sum_directly(Positions positions, const double* masses, int count, double eps2, int begin, int end,
-                  SsVec3* accelerations) {
+void sum_directly(Positions positions, const double* masses, int count, SofteningView softening, int begin,
+                  int end, SsVec3* accelerations) {
     constexpr int width = 8;
     for (int first = begin; first < end; first += width) {
-        sum_block<width>(positions, masses, count, eps2, first, end, accelerations);
+        sum_block<width>(positions, masses, count, softening, first, end, accelerations);
     }
 }
 

@@ -1,8 +1,8 @@
 // The CPU's walk. Lanes are cells while it judges them and sums the distant ones, and targets while
 // it sums the near ones.
-#include "nbody/gravity/cpu_kernels.hpp"
-#include "nbody/gravity/expansion.h"
-#include "nbody/gravity/pack.hpp"
+#include "nbody/gravity/cpu/kernels.hpp"
+#include "nbody/gravity/cpu/pack.hpp"
+#include "nbody/gravity/formulas/expansion.h"
 
 namespace starstream::nbody::SS_SIMD {
 namespace {
@@ -53,23 +53,28 @@ struct Columns {
 class Walker {
 public:
     Walker(const WalkTask& task, Interactions& work) : task_(task), tree_(*task.tree), work_(work) {
-        path_[0] = {0, 0, static_cast<ss_u32>(tree_.count)};
+        path_[0] = {0, 0, static_cast<ss_u32>(tree_.keys.count)};
     }
 
     void run(const SsGroup& group) {
-        targets_ = static_cast<int>(group.count);
-        descend(group);
+        count_ = static_cast<int>(group.count);
+        targets_ = ss_targets(&group, tree_.cells + group.cell);
+        compact_ = ss_is_compact(&task_.opening, &targets_, task_.frame.least_eps2);
         load_targets(group);
-        while (stacked_ > 0) {
-            judge_batch();
-            if (points_.size >= List::full) sum_points();
-            if (cells_.size >= List::full) sum_cells();
-            if (distant_.size >= List::full) sum_distant(distant_.size / SS_SLICES * SS_SLICES);
+
+        float pull = stack_own_class(group);
+        for (int turn = 1; turn < task_.softening.classes; ++turn)
+            pull =
+                ss_add_class_pull(pull, tree_.cells, tree_.class_roots[face_class(group, turn)], &targets_);
+        targets_.log_pull = ss_fixed_log2(pull);
+
+        face_class(group, 0);
+        empty_stack();
+        for (int turn = 1; turn < task_.softening.classes; ++turn) {
+            stack_other_class(tree_.class_roots[face_class(group, turn)]);
+            empty_stack();
         }
-        sum_points();
-        sum_cells();
-        sum_distant(distant_.size);
-        if (summing()) finish(group);
+        finish(group);
     }
 
 private:
@@ -79,7 +84,26 @@ private:
         ss_u32 count;
     };
 
-    [[nodiscard]] bool summing() const { return task_.accelerations != nullptr; }
+    /// Turns to the sources of the class that is `turn` places after the group's own.
+    ss_u32 face_class(const SsGroup& group, int turn) {
+        const SofteningView& softening = task_.softening;
+        const ss_u32 source = ss_source_class(group.softening_class, turn, softening.classes);
+        targets_.eps2 = ss_tree_eps2(softening.eps2[group.softening_class * softening.classes + source],
+                                     task_.frame.per_kpc);
+        return source;
+    }
+
+    void empty_stack() {
+        while (stacked_ > 0) {
+            judge_batch();
+            if (points_.size >= List::full) sum_points();
+            if (cells_.size >= List::full) sum_cells();
+            if (distant_.size >= List::full) sum_distant(distant_.size / SS_SLICES * SS_SLICES);
+        }
+        sum_points();
+        sum_cells();
+        sum_distant(distant_.size);
+    }
 
     void load_targets(const SsGroup& group) {
         const ss_u32 last = group.first + group.count - 1;
@@ -87,16 +111,16 @@ private:
             const ss_u32 body = group.first + i;
             points_.entry[i] = body < last ? body : last;
         }
-        points_.size = targets_;
-        for (int at = 0; at < targets_; at += lanes) {
+        points_.size = count_;
+        for (int at = 0; at < count_; at += lanes) {
             Floats high[4];
             Floats low[4];
             transpose(high, tree_.points, points_.entry + at, 0);
             transpose(low, tree_.points, points_.entry + at, 16);
             for (int a = 0; a < 3; ++a) {
-                const Floats offset = ss_from(viewer_.origin[a] - Floats{}, high[a], low[a]);
+                const Floats offset = ss_from(targets_.origin[a] - Floats{}, high[a], low[a]);
                 store(offsets_.axis[a] + at, offset);
-                store(high_.axis[a] + at, rough_ ? offset : high[a]);
+                store(high_.axis[a] + at, compact_ ? offset : high[a]);
                 store(low_.axis[a] + at, low[a]);
                 store(from_points_.axis[a] + at, Floats{});
                 store(from_cells_.axis[a] + at, Floats{});
@@ -105,14 +129,13 @@ private:
         for (auto& slices : terms_) {
             for (int at = 0; at < SS_SLICES; at += lanes) store(slices + at, Floats{});
         }
-        if (!summing()) return;
         for (ss_u32 body = group.first; body <= last; ++body) {
             __builtin_prefetch(task_.accelerations + tree_.order[body], 1);
         }
     }
 
     /// Successive groups share most of their ancestors, so the last path is kept as far as it fits.
-    void descend(const SsGroup& group) {
+    void find_ancestors(const SsGroup& group) {
         const SsCell* cells = tree_.cells;
         int depth = depth_;
         while (depth > 0 && group.first - path_[depth].first >= path_[depth].count) --depth;
@@ -125,17 +148,34 @@ private:
                                    : Ancestor{pair + 1, middle, parent.first + parent.count - middle};
         }
         depth_ = depth;
+    }
 
-        SsViewer viewer = ss_viewer(&group, cells + group.cell, task_.frame.eps2);
-        float pull = ss_add_pull(0.0F, cells + group.cell, viewer.origin, viewer.eps2);
-        for (int i = 0; i < depth; ++i) {
-            stack_[i] = path_[i + 1].cell ^ 1U;
-            pull = ss_add_pull(pull, cells + stack_[i], viewer.origin, viewer.eps2);
+    /// Stacks the cells that start the walk of the group's own class, and returns their pull.
+    float stack_own_class(const SsGroup& group) {
+        find_ancestors(group);
+        const ss_u32 root = tree_.class_roots[face_class(group, 0)];
+        int depth = 1;
+        if (task_.softening.classes > 1) {
+            while (path_[depth].cell != root) ++depth;
+            ++depth;
         }
-        stacked_ = depth;
-        viewer.log_pull = ss_log(pull);
-        viewer_ = viewer;
-        rough_ = ss_is_rough(&task_.opening, &viewer);
+        const SsTargets targets = targets_;
+        float pull = 0;
+        int stacked = 0;
+        for (; depth <= depth_; ++depth) {
+            stack_[stacked] = path_[depth].cell ^ 1U;
+            pull = ss_add_pull(pull, tree_.cells + stack_[stacked++], &targets);
+        }
+        stacked_ = stacked;
+        return pull;
+    }
+
+    void stack_other_class(ss_u32 cell) {
+        while (ss_surrounds(tree_.cells + cell, &targets_)) {
+            cell = ss_nearer_child(tree_.cells, cell, &targets_);
+            stack_[stacked_++] = cell ^ 1U;
+        }
+        stack_[stacked_++] = cell;
     }
 
     void judge_batch() {
@@ -151,10 +191,10 @@ private:
         alignas(64) ss_u32 verdict[SS_BATCH_SIZE];
         alignas(64) ss_u32 entry[SS_BATCH_SIZE];
         const SsOpening opening = task_.opening;
-        const SsViewer viewer = viewer_;
+        const SsTargets targets = targets_;
         for (int i = 0; i < padded; ++i) {
             const SsCell cell = columns_[i];
-            verdict[i] = ss_judge(&opening, &viewer, &cell, index[i], entry + i);
+            verdict[i] = ss_judge(&opening, &targets, &cell, index[i], entry + i);
         }
 
         ss_u32 opened[SS_BATCH_SIZE + lanes];
@@ -212,60 +252,60 @@ private:
 
     template <typename Add>
     void sum_list(const List& list, Columns& sums, Add add) {
-        int left = round_up(targets_) / lanes;
+        int left = round_up(count_) / lanes;
         int at = 0;
         for (; left == 2 || left > 3; left -= 2, at += 2 * lanes) sum_block<2>(list, sums, at, add);
         if (left == 3) sum_block<3>(list, sums, at, add);
         if (left == 1) sum_block<1>(list, sums, at, add);
     }
 
-    /// Moves a source to the group's origin, for rough sums. The mass rides in the fourth lane.
+    /// Moves a source to the group's origin, for a compact group. The mass rides in the fourth lane.
     void stage(int i, const SsPoint& source, Quad origin) {
         const auto low = load<Quad>(reinterpret_cast<const char*>(&source) + sizeof(Quad));
         store(&staged_[i], ss_from(origin, load<Quad>(&source), Quad{low[0], low[1], low[2], 0.0F}));
     }
 
     [[nodiscard]] Quad origin() const {
-        return Quad{viewer_.origin[0], viewer_.origin[1], viewer_.origin[2], 0.0F};
+        return Quad{targets_.origin[0], targets_.origin[1], targets_.origin[2], 0.0F};
     }
 
     void sum_points() {
         const auto source = [points = tree_.points, cells = tree_.cells, this](int i) {
             return ss_source(points, cells, points_.entry[i]);
         };
-        const float eps2 = viewer_.eps2;
+        const float eps2 = targets_.eps2;
         const int count = points_.size;
-        if (summing() && rough_) {
+        if (compact_) {
             const Quad from = origin();
             for (int i = 0; i < count; ++i) stage(i, *source(i), from);
             sum_list(points_, from_points_, [eps2, this](auto* sum, int i, auto* high, auto* low) {
                 ss_add_point(sum, staged_ + i, high, low, eps2, true);
             });
-        } else if (summing()) {
+        } else {
             sum_list(points_, from_points_, [eps2, source](auto* sum, int i, auto* high, auto* low) {
                 ss_add_point(sum, source(i), high, low, eps2, false);
             });
         }
-        work_.points += std::int64_t{count} * targets_;
+        work_.points += std::int64_t{count} * count_;
         points_.size = 0;
     }
 
     void sum_cells() {
         const auto source = [cells = tree_.cells, this](int i) { return cells + cells_.entry[i]; };
-        const float eps2 = viewer_.eps2;
+        const float eps2 = targets_.eps2;
         const int count = cells_.size;
-        if (summing() && rough_) {
+        if (compact_) {
             const Quad from = origin();
             for (int i = 0; i < count; ++i) stage(i, source(i)->point, from);
             sum_list(cells_, from_cells_, [eps2, source, this](auto* sum, int i, auto* high, auto* low) {
                 ss_add_cell(sum, staged_ + i, source(i), high, low, eps2, true);
             });
-        } else if (summing()) {
+        } else {
             sum_list(cells_, from_cells_, [eps2, source](auto* sum, int i, auto* high, auto* low) {
                 ss_add_cell(sum, &source(i)->point, source(i), high, low, eps2, false);
             });
         }
-        work_.cells += std::int64_t{count} * targets_;
+        work_.cells += std::int64_t{count} * count_;
         cells_.size = 0;
     }
 
@@ -273,8 +313,8 @@ private:
     void sum_distant(int count) {
         work_.distant += count;
         store(distant_.entry + distant_.size, Words{} + tree_.empty_cell);
-        const SsViewer viewer = viewer_;
-        for (int first = 0; first < count && summing(); first += SS_SLICES) {
+        const SsTargets targets = targets_;
+        for (int first = 0; first < count; first += SS_SLICES) {
             const int padded = count - first < SS_SLICES ? round_up(count - first) : SS_SLICES;
             for (int quad = 0; quad < 4; ++quad)
                 columns_.fill(quad, tree_.cells, distant_.entry + first, padded);
@@ -283,7 +323,7 @@ private:
                 float term[SS_TERMS];
 #pragma GCC unroll 19
                 for (int k = 0; k < SS_TERMS; ++k) term[k] = terms_[k][slice];
-                ss_add_distant(term, &cell, viewer.origin, viewer.eps2);
+                ss_add_distant(term, &cell, targets.origin, targets.eps2);
 #pragma GCC unroll 19
                 for (int k = 0; k < SS_TERMS; ++k) terms_[k][slice] = term[k];
             }
@@ -297,7 +337,7 @@ private:
         for (int k = 0; k < SS_TERMS; ++k) term[k] = join(terms_[k]);
         const double unit = task_.frame.acceleration;
         alignas(64) double total[3][SS_GROUP_SIZE];
-        const int padded = round_up(targets_);
+        const int padded = round_up(count_);
         for (int i = 0; i < padded; ++i) {
             const float offset[3] = {offsets_.axis[0][i], offsets_.axis[1][i], offsets_.axis[2][i]};
             float distant[3];
@@ -306,7 +346,7 @@ private:
                 total[a][i] = ss_total(distant[a], from_cells_.axis[a][i], from_points_.axis[a][i], unit);
             }
         }
-        for (int i = 0; i < targets_; ++i) {
+        for (int i = 0; i < count_; ++i) {
             task_.accelerations[tree_.order[group.first + i]] = {total[0][i], total[1][i], total[2][i]};
         }
     }
@@ -321,11 +361,11 @@ private:
     const WalkTask& task_;
     const TreeView& tree_;
     Interactions& work_;
-    SsViewer viewer_;
-    bool rough_ = false;
+    SsTargets targets_;
+    bool compact_ = false;
     int depth_ = 0;
     Ancestor path_[SS_MAX_DEPTH];
-    int targets_ = 0;
+    int count_ = 0;
     int stacked_ = 0;
     ss_u32 stack_[SS_STACK_SIZE + lanes];
     List points_;

@@ -1,33 +1,36 @@
-// A cell's mass, moments and bounds. They are summed from pieces: the aligned runs of 4, 16, 64 ...
+// A cell's mass, moments and bounds. They are summed from spans: the aligned runs of 4, 16, 64 ...
 // sorted bodies. The order of each sum then follows from the cell's own range, and no cell waits
 // for its children.
-#ifndef STARSTREAM_NBODY_GRAVITY_MOMENTS_H
-#define STARSTREAM_NBODY_GRAVITY_MOMENTS_H
+#ifndef STARSTREAM_NBODY_GRAVITY_FORMULAS_MOMENTS_H
+#define STARSTREAM_NBODY_GRAVITY_FORMULAS_MOMENTS_H
 
-#include "nbody/gravity/pair.h"
-#include "nbody/gravity/radix_tree.h"
+#include "nbody/gravity/formulas/pair.h"
+#include "nbody/gravity/formulas/radix_tree.h"
 
-#define SS_PIECE_BITS 2
-#define SS_PIECE_SIZE (1 << SS_PIECE_BITS)
+#define SS_SPAN_BITS 2
+#define SS_SPAN_SIZE (1 << SS_SPAN_BITS)
 
-/// Sums over some bodies, at offsets y from `origin`, which is near the first of them.
+/// Sums over some bodies, at offsets y from the first of them, which is at high + low. Coincident
+/// bodies so make a cell that is exactly where they are, and does not pull them.
 typedef struct SS_ALIGNED SsSums {
-    float origin[3];
+    float high[3];
     float mass;
+    float low[3];
     float first[3];   ///< sum m y
     float second[6];  ///< sum m y y, as xx, yy, zz, xy, xz, yz
     float lower[3];   ///< the least y
     float upper[3];
 } SsSums;
 
-/// The two axes of entry `k` of a symmetric tensor.
-SS_FN int ss_row(int k) { return k < 3 ? k : k / 5; }
-SS_FN int ss_column(int k) { return k < 3 ? k : 1 + k / 4; }
+/// The two axes of entry `k` of a symmetric tensor: xx, yy, zz, xy, xz, yz.
+SS_FN int ss_row(int k) { return k < 3 ? k : k == 5 ? 1 : 0; }
+SS_FN int ss_column(int k) { return k < 3 ? k : k == 3 ? 1 : 2; }
 
-SS_FN SsSums ss_no_sums(SS_GLOBAL const float* origin) {
+SS_FN SsSums ss_no_sums(SS_GLOBAL const SsPoint* first) {
     const float far = 0x1p100F;
-    const SsSums sums = {{origin[0], origin[1], origin[2]},
+    const SsSums sums = {{first->high[0], first->high[1], first->high[2]},
                          0.0F,
+                         {first->low[0], first->low[1], first->low[2]},
                          {0.0F, 0.0F, 0.0F},
                          {0.0F, 0.0F, 0.0F, 0.0F, 0.0F, 0.0F},
                          {far, far, far},
@@ -40,7 +43,7 @@ SS_FN void ss_add_body(SsSums* sums, SsPoint body) {
     float weighted[3];
     sums->mass += body.mass;
     for (int a = 0; a < 3; ++a) {
-        y[a] = ss_from(sums->origin[a], body.high[a], body.low[a]);
+        y[a] = (body.high[a] - sums->high[a]) + (body.low[a] - sums->low[a]);
         weighted[a] = body.mass * y[a];
         sums->first[a] += weighted[a];
         sums->lower[a] = ss_minf(sums->lower[a], y[a]);
@@ -51,71 +54,72 @@ SS_FN void ss_add_body(SsSums* sums, SsPoint body) {
     }
 }
 
-SS_FN void ss_add_piece(SsSums* sums, SsSums piece) {
+SS_FN void ss_add_span(SsSums* sums, SsSums span) {
     float shift[3];
     float first[3];
-    sums->mass += piece.mass;
+    sums->mass += span.mass;
     for (int a = 0; a < 3; ++a) {
-        shift[a] = piece.origin[a] - sums->origin[a];
-        first[a] = ss_fmaf(piece.mass, shift[a], piece.first[a]);
+        shift[a] = (span.high[a] - sums->high[a]) + (span.low[a] - sums->low[a]);
+        first[a] = ss_fmaf(span.mass, shift[a], span.first[a]);
         sums->first[a] += first[a];
-        sums->lower[a] = ss_minf(sums->lower[a], piece.lower[a] + shift[a]);
-        sums->upper[a] = ss_maxf(sums->upper[a], piece.upper[a] + shift[a]);
+        sums->lower[a] = ss_minf(sums->lower[a], span.lower[a] + shift[a]);
+        sums->upper[a] = ss_maxf(sums->upper[a], span.upper[a] + shift[a]);
     }
     for (int k = 0; k < 6; ++k) {
         const int a = ss_row(k);
         const int b = ss_column(k);
-        sums->second[k] += ss_fmaf(first[a], shift[b], ss_fmaf(shift[a], piece.first[b], piece.second[k]));
+        sums->second[k] += ss_fmaf(first[a], shift[b], ss_fmaf(shift[a], span.first[b], span.second[k]));
     }
 }
 
-/// Where the pieces of 4^level bodies begin, for level >= 1. Only whole pieces are kept.
+/// Where the spans of 4^level bodies begin, for level >= 1. Only whole spans are kept.
 SS_FN int ss_level_start(int count, int level) {
     int start = 0;
-    for (int below = 1; below < level; ++below) start += count >> (SS_PIECE_BITS * below);
+    for (int below = 1; below < level; ++below) start += count >> (SS_SPAN_BITS * below);
     return start;
 }
 
-/// Makes piece `index` of a level from the level below it.
-SS_FN void ss_make_piece(SS_GLOBAL const SsPoint* points, SS_GLOBAL SsSums* pieces, int count, int level,
-                         int index) {
-    const int first = index * SS_PIECE_SIZE;
+/// Makes span `index` of a level from the level below it.
+SS_FN void ss_make_span(SS_GLOBAL const SsPoint* points, SS_GLOBAL SsSums* spans, int count, int level,
+                        int index) {
+    const int first = index * SS_SPAN_SIZE;
     SsSums sums;
     if (level == 1) {
-        sums = ss_no_sums(points[first].high);
-        for (int i = 0; i < SS_PIECE_SIZE; ++i) ss_add_body(&sums, points[first + i]);
+        sums = ss_no_sums(points + first);
+        for (int i = 0; i < SS_SPAN_SIZE; ++i) ss_add_body(&sums, points[first + i]);
     } else {
-        SS_GLOBAL const SsSums* parts = pieces + ss_level_start(count, level - 1) + first;
+        SS_GLOBAL const SsSums* parts = spans + ss_level_start(count, level - 1) + first;
         sums = parts[0];
-        for (int i = 1; i < SS_PIECE_SIZE; ++i) ss_add_piece(&sums, parts[i]);
+        for (int i = 1; i < SS_SPAN_SIZE; ++i) ss_add_span(&sums, parts[i]);
     }
-    pieces[ss_level_start(count, level) + index] = sums;
+    spans[ss_level_start(count, level) + index] = sums;
 }
 
 /// A leaf adds its bodies in order. A larger cell adds, level by level, what sticks out at its start
-/// and then at its end.
-SS_FN SsSums ss_sum_run(SS_GLOBAL const SsPoint* points, SS_GLOBAL const SsSums* pieces, int count,
+/// and then at its end: the `head` before the first whole span of the next level, and the rest of its
+/// `parts` after the last. The `gap` between them is left to that level.
+SS_FN SsSums ss_sum_run(SS_GLOBAL const SsPoint* points, SS_GLOBAL const SsSums* spans, int count,
                         SsRun run) {
-    const int mask = SS_PIECE_SIZE - 1;
-    SsSums sums = ss_no_sums(points[run.first].high);
+    const int mask = SS_SPAN_SIZE - 1;
+    SsSums sums = ss_no_sums(points + run.first);
     int begin = run.first;
     int end = run.last + 1;
     bool bodies = true;
     while (begin < end) {
         const int size = end - begin;
-        const bool whole = size <= (bodies ? SS_LEAF_SIZE : SS_PIECE_SIZE);
+        const bool whole = size <= (bodies ? SS_LEAF_SIZE : SS_SPAN_SIZE);
         const int head = whole ? size : -begin & mask;
         const int parts = whole ? size : head + (end & mask);
         const int gap = size - parts;
         if (bodies) {
             for (int i = 0; i < parts; ++i) ss_add_body(&sums, points[begin + i + (i < head ? 0 : gap)]);
         } else {
-            for (int i = 0; i < parts; ++i) ss_add_piece(&sums, pieces[begin + i + (i < head ? 0 : gap)]);
-            count >>= SS_PIECE_BITS;
-            pieces += count;
+            for (int i = 0; i < parts; ++i) ss_add_span(&sums, spans[begin + i + (i < head ? 0 : gap)]);
+            count >>= SS_SPAN_BITS;
+            spans += count;
         }
-        begin = (begin + head) >> SS_PIECE_BITS;
-        end = begin + (gap >> SS_PIECE_BITS);
+        begin = (begin + head) >> SS_SPAN_BITS;
+        end = begin + (gap >> SS_SPAN_BITS);
         bodies = false;
     }
     return sums;
@@ -136,10 +140,11 @@ SS_FN void ss_finish_cell(SsSums sums, SsCell* cell, SsGroup* box) {
     float reach[3];
     for (int a = 0; a < 3; ++a) {
         centre[a] = sums.first[a] * per_mass;
-        cell->point.high[a] = sums.origin[a] + centre[a];
-        const float moved = cell->point.high[a] - sums.origin[a];
-        cell->point.low[a] = centre[a] - moved;
-        box->centre[a] = 0.5F * (sums.lower[a] + sums.upper[a]) - moved;
+        const float from_high = sums.low[a] + centre[a];
+        cell->point.high[a] = sums.high[a] + from_high;
+        const float moved = cell->point.high[a] - sums.high[a];
+        cell->point.low[a] = from_high - moved;
+        box->centre[a] = 0.5F * (sums.lower[a] + sums.upper[a]) + (sums.low[a] - moved);
         // The margin covers the rounding of an offset across the box.
         box->half_size[a] = (0.5F + 0x1p-19F) * (sums.upper[a] - sums.lower[a]);
         reach[a] = ss_maxf(box->centre[a], -box->centre[a]) + box->half_size[a];

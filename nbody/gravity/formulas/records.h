@@ -1,7 +1,7 @@
 // What the tree is made of, laid out alike on every back end. Lengths and masses are in the units
-// of nbody/gravity/frame.h. docs/arithmetic.md describes the method as a whole.
-#ifndef STARSTREAM_NBODY_GRAVITY_RECORDS_H
-#define STARSTREAM_NBODY_GRAVITY_RECORDS_H
+// of nbody/gravity/formulas/frame.h. docs/gravity.md describes the method as a whole.
+#ifndef STARSTREAM_NBODY_GRAVITY_FORMULAS_RECORDS_H
+#define STARSTREAM_NBODY_GRAVITY_FORMULAS_RECORDS_H
 
 #include "common/portable.h"
 
@@ -9,10 +9,12 @@
 #define SS_LEAF_SIZE 8    // the most bodies in a cell that has no children
 #define SS_GROUP_SIZE 64  // the most bodies that share one walk
 
+#define SS_MAX_CLASSES 64  // of softening
+
 // Lets a GPU move a record 16 bytes at a time.
 #define SS_ALIGNED __attribute__((aligned(16)))
 
-// SsReal is a float on a GPU, and a float or a pack of them (nbody/gravity/pack.hpp) on a CPU.
+// SsReal is a float on a GPU, and a float or a pack of them (nbody/gravity/cpu/pack.hpp) on a CPU.
 #if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
 typedef float SsReal;
 #define SS_LANE_FN SS_FN
@@ -39,11 +41,12 @@ typedef struct SS_ALIGNED SsCell {
     float moment[6];  ///< 3 sum m y y, as xx, yy, zz, xy, xz, yz
 } SsCell;
 
-/// The bodies of a cell as targets: a largest cell of at most SS_GROUP_SIZE bodies.
+/// The bodies of a cell as targets: a largest cell of at most SS_GROUP_SIZE bodies and one class.
 typedef struct SsGroup {
     ss_u32 cell;
     ss_u32 first;
     ss_u32 count;
+    ss_u32 softening_class;
     float centre[3];  ///< of the bounding box, from the cell's `point.high`
     float half_size[3];
 } SsGroup;

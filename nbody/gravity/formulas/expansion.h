@@ -1,9 +1,9 @@
 // The field of distant cells, summed once for a whole group as a Taylor series about its centre:
 // a(t) = A + G t + H t t / 2. A has the cells' quadrupoles, and G and H their monopoles.
-#ifndef STARSTREAM_NBODY_GRAVITY_EXPANSION_H
-#define STARSTREAM_NBODY_GRAVITY_EXPANSION_H
+#ifndef STARSTREAM_NBODY_GRAVITY_FORMULAS_EXPANSION_H
+#define STARSTREAM_NBODY_GRAVITY_FORMULAS_EXPANSION_H
 
-#include "nbody/gravity/pair.h"
+#include "nbody/gravity/formulas/pair.h"
 
 /// A (3); G as xx, yy, zz, xy, xz, yz; H / 2 as xxx, yyy, zzz, xxy, xxz, xyy, yyz, xzz, yzz, xyz.
 #define SS_TERMS 19

@@ -1,0 +1,215 @@
+// The GPU's walk: one work-group for each group. An item judges one cell of each batch, sums one
+// slice of the distant cells, and is one target.
+#include "cl_util/kernel_prelude.h"
+#include "nbody/gravity/formulas/expansion.h"
+#include "nbody/gravity/formulas/opening.h"
+#include "nbody/gravity/gpu/launch_shapes.h"
+#include "nbody/gravity/gpu/walk_lists.cl"
+
+typedef struct Tree {
+    SS_GLOBAL const SsTreeHead* head;
+    SS_GLOBAL const SsCell* cells;
+    SS_GLOBAL const SsPoint* points;
+    SS_GLOBAL const double* eps2;  ///< for each pair of softening classes, kpc^2
+    int classes;
+} Tree;
+
+typedef struct Series {
+    float slices[SS_TERMS][SS_SLICES + 1];  // the odd length spreads the rows over memory banks
+    float terms[SS_TERMS];
+} Series;
+
+typedef union Workspace {
+    Lists lists;
+    Series series;
+} Workspace;
+
+/// What one item holds while its group walks the tree.
+typedef struct Walk {
+    SsGroup group;
+    SsTargets targets;
+    bool compact;
+    ss_u32 rank;     ///< of this item's body; a spare item repeats the group's first
+    SsPoint target;  ///< that body, in its ss_near_form
+    float from_points[3];
+    float from_cells[3];
+    float series[SS_TERMS];  ///< this item's slice
+    Queues queues;
+} Walk;
+
+SS_FN bool is_target(const Walk* walk) { return ss_local_id() < walk->group.count; }
+
+/// Clears the sums, and lists the group's own bodies as its first points.
+SS_FN void start_group(Walk* walk, SS_LOCAL Lists* lists, Tree tree, SsGroup group,
+                       const SsOpening* opening) {
+    walk->group = group;
+    walk->targets = ss_targets(&group, tree.cells + group.cell);
+    walk->compact = ss_is_compact(opening, &walk->targets, tree.head->frame.least_eps2);
+    walk->rank = group.first + (is_target(walk) ? ss_local_id() : 0);
+    walk->target = ss_near_form(tree.points[walk->rank], walk->targets.origin, walk->compact);
+    for (int a = 0; a < 3; ++a) walk->from_points[a] = walk->from_cells[a] = 0.0F;
+    for (int k = 0; k < SS_TERMS; ++k) walk->series[k] = 0.0F;
+    const Queues queues = {0, {0, 0}, {0, 0}, {0, (int)group.count}};
+    walk->queues = queues;
+    lists->points[ss_local_id()] = walk->rank;
+}
+
+/// Turns to the sources of the class that is `turn` places after the group's own.
+SS_FN ss_u32 face_class(Walk* walk, Tree tree, int turn) {
+    const ss_u32 own = walk->group.softening_class;
+    const ss_u32 source = ss_source_class(own, turn, tree.classes);
+    walk->targets.eps2 = ss_tree_eps2(tree.eps2[own * tree.classes + source], tree.head->frame.per_kpc);
+    return source;
+}
+
+/// Stacks the cells that start the walk of the group's own class, and returns their pull.
+SS_FN float stack_own_class(Walk* walk, SS_LOCAL Lists* lists, Tree tree) {
+    const ss_u32 root = tree.head->class_roots[face_class(walk, tree, 0)];
+    bool below_root = tree.classes == 1;
+    float pull = 0.0F;
+    ss_u32 pair = tree.head->root_child;
+    ss_u32 ancestor;
+    do {
+        ancestor = pair + (walk->group.first > pair / 2);
+        pair = ss_link_index(tree.cells[ancestor].link);
+        if (below_root) {
+            pull = ss_add_pull(pull, tree.cells + (ancestor ^ 1U), &walk->targets);
+            push_cell(&walk->queues, lists, ancestor ^ 1U);
+        }
+        below_root |= ancestor == root;
+    } while (ancestor != walk->group.cell);
+    return pull;
+}
+
+SS_FN void stack_other_class(Walk* walk, SS_LOCAL Lists* lists, Tree tree, int turn) {
+    ss_u32 cell = tree.head->class_roots[face_class(walk, tree, turn)];
+    while (ss_surrounds(tree.cells + cell, &walk->targets)) {
+        cell = ss_nearer_child(tree.cells, cell, &walk->targets);
+        push_cell(&walk->queues, lists, cell ^ 1U);
+    }
+    push_cell(&walk->queues, lists, cell);
+}
+
+/// Copies this turn's near sources to local memory, and adds its distant ones to the series. Idle
+/// items read too, so that no branch keeps the reads from overlapping.
+SS_FN void fetch_sources(Walk* walk, SS_LOCAL Lists* lists, Tree tree, Turn turn) {
+    const int item = ss_local_id();
+    const Queues* queues = &walk->queues;
+    const float* origin = walk->targets.origin;
+    const ss_u32 point_entry = lists->points[(queues->points.taken + item) & (POINT_RING - 1)];
+    const ss_u32 cell_entry = lists->cells[(queues->cells.taken + item) & (CELL_RING - 1)];
+    const SsPoint point =
+        *ss_source(tree.points, tree.cells, item < turn.points ? point_entry : walk->group.first);
+    SsCell cell = tree.cells[item < turn.cells ? cell_entry : walk->group.cell];
+    cell.point = ss_near_form(cell.point, origin, walk->compact);
+    if (item < turn.points) lists->near_points[item] = ss_near_form(point, origin, walk->compact);
+    if (item < turn.cells) lists->near_cells[item] = cell;
+    if (item < turn.distant) {
+        const SsCell distant = tree.cells[lists->distant[(queues->distant.taken + item) & (CELL_RING - 1)]];
+        ss_add_distant(walk->series, &distant, origin, walk->targets.eps2);
+    }
+}
+
+/// `compact` is a constant at each call, so that each loop is compiled without a branch.
+SS_FN void sum_near(Walk* walk, SS_LOCAL const Lists* lists, Turn turn, bool compact) {
+    const SsPoint* target = &walk->target;
+    const float eps2 = walk->targets.eps2;
+#pragma unroll 8
+    for (int i = 0; i < turn.points; ++i) {
+        const SsPoint source = lists->near_points[i];
+        ss_add_point(walk->from_points, &source, target->high, target->low, eps2, compact);
+    }
+#pragma unroll 4
+    for (int i = 0; i < turn.cells; ++i) {
+        const SsCell source = lists->near_cells[i];
+        ss_add_cell(walk->from_cells, &source.point, &source, target->high, target->low, eps2, compact);
+    }
+}
+
+/// Judges a batch of cells and sums what earlier turns listed, so that their reads overlap.
+SS_FN void take_turn(Walk* walk, SS_LOCAL Lists* lists, Tree tree, const SsOpening* opening) {
+    const int item = ss_local_id();
+    const Turn turn = plan_turn(&walk->queues);
+    const ss_u32 index = item < turn.batch ? lists->stack[walk->queues.stacked + item] : walk->group.cell;
+    const SsCell judged = tree.cells[index];
+    fetch_sources(walk, lists, tree, turn);
+    ss_u32 entry;
+    const ss_u32 judgement = ss_judge(opening, &walk->targets, &judged, index, &entry);
+    const ss_u32 verdict = item < turn.batch ? judgement : SS_SKIP;
+    const ss_u32 tally = tally_of(verdict, entry);
+    lists->tally[item] = tally;
+    ss_barrier();
+
+    const ss_u32 before_in_row = sum_row_of_tallies(lists, tally);
+    if (is_target(walk) && walk->compact) {
+        sum_near(walk, lists, turn, true);
+    } else if (is_target(walk)) {
+        sum_near(walk, lists, turn, false);
+    }
+    ss_barrier();
+
+    file_verdict(&walk->queues, lists, verdict, index, entry, before_in_row);
+    end_turn(&walk->queues, lists, turn);
+}
+
+/// Joins the items' slices of the series, and writes each target's acceleration.
+SS_FN void finish_group(Walk* walk, SS_LOCAL Series* series, Tree tree, SS_GLOBAL const ss_u32* order,
+                        SS_GLOBAL SsVec3* accelerations) {
+    const int item = ss_local_id();
+    for (int k = 0; k < SS_TERMS; ++k) series->slices[k][item] = walk->series[k];
+    ss_barrier();
+    if (item < SS_TERMS) {
+        float slice[SS_SLICES];
+#pragma unroll
+        for (int i = 0; i < SS_SLICES; ++i) slice[i] = series->slices[item][i];
+        series->terms[item] = ss_join_slices(slice);
+    }
+    ss_barrier();
+    if (is_target(walk)) {
+        float terms[SS_TERMS];
+        float distant[3];
+        for (int k = 0; k < SS_TERMS; ++k) terms[k] = series->terms[k];
+        const SsPoint offset = ss_near_form(walk->target, walk->targets.origin, !walk->compact);
+        ss_evaluate_distant(distant, terms, offset.high);
+        const double unit = tree.head->frame.acceleration;
+        accelerations[order[walk->rank]] =
+            ss_vec3(ss_total(distant[0], walk->from_cells[0], walk->from_points[0], unit),
+                    ss_total(distant[1], walk->from_cells[1], walk->from_points[1], unit),
+                    ss_total(distant[2], walk->from_cells[2], walk->from_points[2], unit));
+    }
+    ss_barrier();
+}
+
+/// The host does not know the number of groups: work-group k of this launch takes the groups
+/// `start` + k, and then every `stride` further on.
+SS_KERNEL(SS_GROUP_SIZE)
+walk_groups(ss_u32 start, ss_u32 stride, SsOpening opening, int classes,
+            SS_GLOBAL const double* SS_RESTRICT eps2, SS_GLOBAL const SsTreeHead* SS_RESTRICT head,
+            SS_GLOBAL const SsGroup* SS_RESTRICT groups, SS_GLOBAL const SsCell* SS_RESTRICT cells,
+            SS_GLOBAL const SsPoint* SS_RESTRICT points, SS_GLOBAL const ss_u32* SS_RESTRICT order,
+            SS_GLOBAL SsVec3* accelerations) {
+    SS_SHARED Workspace space;
+    const Tree tree = {head, cells, points, eps2, classes};
+    for (ss_u32 number = start + ss_group_id(); number < head->group_count; number += stride) {
+        Walk walk;
+        start_group(&walk, &space.lists, tree, groups[number], &opening);
+        float pull = stack_own_class(&walk, &space.lists, tree);
+        for (int turn = 1; turn < classes; ++turn) {
+            const ss_u32 root = head->class_roots[face_class(&walk, tree, turn)];
+            pull = ss_add_class_pull(pull, cells, root, &walk.targets);
+        }
+        walk.targets.log_pull = ss_fixed_log2(pull);
+        face_class(&walk, tree, 0);
+        ss_barrier();
+
+        int next_class = 1;
+        do {
+            take_turn(&walk, &space.lists, tree, &opening);
+            if (is_drained(&walk.queues) && next_class < classes) {
+                stack_other_class(&walk, &space.lists, tree, next_class++);
+            }
+            ss_barrier();
+        } while (!is_drained(&walk.queues));
+        finish_group(&walk, &space.series, tree, order, accelerations);
+    }
+}
