@@ -10,11 +10,13 @@
 
 #include "common/atomic_file.hpp"
 #include "nbody/output/numbers.hpp"
+#include "nbody/output/observer_frame.hpp"
 #include "nbody/scoring/sky.hpp"
 
 namespace starstream::nbody {
 namespace {
 
+constexpr Level first_level_with_types = 97;
 constexpr std::size_t column_width = 22;
 constexpr std::size_t bodies_per_task = 512;
 constexpr std::size_t tasks_per_round = 32;
@@ -35,25 +37,38 @@ std::string centres(std::span<const Body> bodies) {
         return fmt::format("{}, {}, {}", fixed(sum.x / total, 6), fixed(sum.y / total, 6),
                            fixed(sum.z / total, 6));
     };
-    return fmt::format("centerOfMass = {},   centerOfMomentum = {},\n", mean(position), mean(velocity));
+    return fmt::format("centerOfMass = {},   centerOfMomentum = {},", mean(position), mean(velocity));
+}
+
+/// The lines that say which form follows. The flags of earlier releases keep the lines that they had.
+std::string form_lines(const BodyFileFormat& format) {
+    if (format.columns == BodyColumns::by_workunit)
+        return fmt::format("simple_output = {:d}\n", format.context.simple_output);
+    return fmt::format("cartesian    = {:d}\nlbr & xyz    = {:d}\n", format.columns == BodyColumns::cartesian,
+                       format.columns == BodyColumns::lbr_cartesian);
 }
 
 class Table {
 public:
     explicit Table(const BodyFileFormat& format)
-        : simple_(format.context.simple_output), sun_(sun_of(format.context)) {
-        if (format.settings && !simple_) frame_ = stream_frame(*format.settings, format.context.left_handed);
+        : types_(format.context.level >= first_level_with_types),
+          proper_motions_(format.columns == BodyColumns::by_workunit && !format.context.simple_output),
+          galactic_(proper_motions_ || format.columns == BodyColumns::lbr_cartesian),
+          sun_(sun_of(format.context)) {
+        if (format.settings && (proper_motions_ || format.context.stream_coordinate_output))
+            frame_ = stream_frame(*format.settings, format.context.left_handed);
     }
 
     [[nodiscard]] std::string heading() const {
-        std::string text = fmt::format("# ignore  {:>8}", "id");
+        std::string text = fmt::format("# {:<6}  {:>8}", types_ ? "type" : "ignore", "id");
         const auto add = [&](std::initializer_list<const char*> names) {
             for (const char* name : names) text += fmt::format("  {:>{}}", name, column_width);
         };
         add({"x", "y", "z"});
-        if (!simple_) add({"l", "b", "r"});
+        if (galactic_) add({"l", "b", "r"});
         add({"v_x", "v_y", "v_z", "mass"});
-        if (!simple_) add({"v_los", "pmra", "pmdec"});
+        if (galactic_) add({"v_los"});  // in the Galactic standard of rest, kpc/Gyr; readers know this name
+        if (proper_motions_) add({"pmra", "pmdec"});
         if (frame_) add({"Lambda", "Beta"});
         return text + '\n';
     }
@@ -66,15 +81,16 @@ public:
             }
         };
         const auto [x, v] = std::pair(body.position, body.velocity);
-        fmt::format_to(std::back_inserter(text), "{:8d}, {:8d}", body.dark() ? 1 : 0, body.id);
-        if (simple_) {
-            add({x.x, x.y, x.z, v.x, v.y, v.z, body.mass});
-        } else {
+        const int ignore = body.dark() ? 1 : 0;
+        fmt::format_to(std::back_inserter(text), "{:8d}, {:8d}", types_ ? body.type : ignore, body.id);
+        if (galactic_) {
             const SkyPosition galactic = galactic_position(sun_, x);
             const SkyMotion motion = sky_motion(sun_, x, v);
             add({x.x, x.y, x.z, galactic.longitude, galactic.latitude, motion.distance, v.x, v.y, v.z,
-                 body.mass, motion.line_of_sight_velocity, motion.proper_motion_ra,
-                 motion.proper_motion_dec});
+                 body.mass, motion.line_of_sight_velocity});
+            if (proper_motions_) add({motion.proper_motion_ra, motion.proper_motion_dec});
+        } else {
+            add({x.x, x.y, x.z, v.x, v.y, v.z, body.mass});
         }
         if (frame_) {
             const SkyPosition stream = stream_position(sun_, *frame_, x);
@@ -84,7 +100,9 @@ public:
     }
 
 private:
-    bool simple_;
+    bool types_;
+    bool proper_motions_;
+    bool galactic_;
     Sun sun_;
     std::optional<Rotation> frame_;
 };
@@ -96,9 +114,8 @@ void write_body_file(const std::string& path, std::span<const Body> bodies, cons
     const Table table(format);
     AtomicFile file(path);
     if (format.enclosed) file.write("<bodies>\n");
-    file.write(fmt::format("simple_output = {:d}\nhasMilkyway  = {:d}\n", format.context.simple_output,
-                           format.has_galaxy));
-    file.write(centres(bodies));
+    file.write(fmt::format("{}hasMilkyway  = {:d}\n{}   {}\n", form_lines(format), format.has_galaxy,
+                           centres(bodies), format_frame(observer_frame(format.context, format.settings))));
     file.write(table.heading());
 
     std::vector<std::string> pieces(tasks_per_round);

@@ -1,17 +1,15 @@
-// The file of `manual_bodies`: one body a line, as "kind id x y z vx vy vz mass". A negative kind is dark.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "nbody/body.hpp"
+#include "nbody/workunit/initial_bodies.hpp"
 
 namespace starstream::nbody {
 
-/// Throws an InputError with `name`, the line and the cause.
-[[nodiscard]] std::vector<Body> parse_body_file(std::string_view text, const std::string& name);
+inline std::vector<Body> parse_body_file(std::string_view text, const std::string& name) {
+    return parse_initial_bodies(text, name);
+}
 
-[[nodiscard]] std::vector<Body> read_body_file(const std::string& path);
+inline std::vector<Body> read_body_file(const std::string& path) {
+    return parse_initial_bodies(read_file(path, max_body_file_bytes), path);
+}
 
 }  // namespace starstream::nbody

@@ -16,7 +16,9 @@ namespace starstream::python {
 
 namespace nb = nanobind;
 
+void bind_bodies(nb::module_& module);
 void bind_engine(nb::module_& module);
+void bind_files(nb::module_& module);
 void bind_histogram(nb::module_& module);
 void bind_nbody(nb::module_& module);
 void bind_separation(nb::module_& module);

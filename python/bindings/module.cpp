@@ -1,11 +1,9 @@
-#include <nanobind/stl/filesystem.h>
-
 #include <exception>
 
 #include "common/arithmetic.hpp"
-#include "common/atomic_file.hpp"
 #include "common/error.hpp"
-#include "common/text_input.hpp"
+#include "common/file_guard.hpp"
+#include "nbody/stepping/stepper.hpp"
 #include "python/bindings/bindings.hpp"
 #include "python/bindings/interpreter.hpp"
 
@@ -27,23 +25,13 @@ void translate(const char* name) {
         type.release().ptr());
 }
 
-void bind_files(nb::module_& module) {
-    using Path = std::filesystem::path;
-    module.def("read_file", [](const Path& path, std::size_t max_bytes) {
-        const std::string bytes = without_gil([&] { return read_file(path, max_bytes); });
-        return nb::bytes(bytes.data(), bytes.size());
-    });
-    module.def("write_file", [](const Path& path, const nb::bytes& bytes) {
-        const std::string_view view(bytes.c_str(), bytes.size());
-        without_gil([&] { write_file_atomically(path, view); });
-    });
-}
-
 void bind(nb::module_& module) {
     nb::set_leak_warnings(false);  // a job that a user's global or traceback holds at exit is no fault
     translate<Error>("Error");
     translate<InputError>("InputError");
     translate<ScriptError>("ScriptError");
+    translate<FileConflict>("FileConflictError");
+    translate<nbody::DivergenceError>("DivergenceError");
     translate<OutputError>("OutputError");
     translate<DeviceError>("DeviceError");
     collect_messages();
@@ -53,6 +41,7 @@ void bind(nb::module_& module) {
     bind_files(module);
     bind_engine(module);
     bind_histogram(module);
+    bind_bodies(module);
     bind_nbody(module);
     bind_separation(module);
 }

@@ -1,4 +1,3 @@
-#include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/shared_ptr.h>
@@ -8,10 +7,10 @@
 #include <algorithm>
 #include <chrono>
 
-#include "common/text_input.hpp"
-#include "nbody/scoring/sky.hpp"
+#include "common/file_guard.hpp"
+#include "nbody/scoring/histogram_reader.hpp"
 #include "nbody/simulation/simulation.hpp"
-#include "nbody/workunit/body_file.hpp"
+#include "python/bindings/bodies.hpp"
 #include "python/bindings/histogram.hpp"
 #include "python/bindings/shared_engine.hpp"
 
@@ -21,79 +20,20 @@ namespace {
 using nbody::Body;
 using Path = std::filesystem::path;
 
-nb::dict to_columns(const std::vector<Body>& bodies) {
-    nb::dict columns;
-    columns["position"] = column(bodies, [](const Body& body) { return body.position; });
-    columns["velocity"] = column(bodies, [](const Body& body) { return body.velocity; });
-    columns["mass"] = column(bodies, [](const Body& body) { return body.mass; });
-    columns["id"] = column(bodies, [](const Body& body) { return body.id; });
-    columns["dark"] = column(bodies, [](const Body& body) -> std::uint8_t { return body.dark(); });
-    return columns;
-}
-
-nb::dict to_frame(const nbody::Context& context, const nbody::HistogramSettings& settings) {
-    const Vec3 v = context.sun_velocity;
-    nb::dict frame;
-    frame["sun_distance"] = context.sun_distance;
-    frame["sun_velocity"] = nb::make_tuple(v.x, v.y, v.z);
-    frame["stream_angles"] = nb::make_tuple(settings.phi, settings.theta, settings.psi);
-    return frame;
-}
-
-nb::dict observe(const Triples& position, const Triples& velocity, double sun_distance,
-                 std::array<double, 3> sun_velocity, std::array<double, 3> angles) {
-    if (position.shape(0) != velocity.shape(0)) throw InputError("each position needs one velocity");
-    nbody::Context context;
-    context.sun_distance = sun_distance;
-    context.sun_velocity = {sun_velocity[0], sun_velocity[1], sun_velocity[2]};
-    const nbody::Sun sun = sun_of(context);
-    nbody::HistogramSettings settings;
-    settings.phi = angles[0];
-    settings.theta = angles[1];
-    settings.psi = angles[2];
-    const nbody::Rotation frame = stream_frame(settings);
-
-    constexpr std::array names = {"l",
-                                  "b",
-                                  "lambda_",
-                                  "beta",
-                                  "distance",
-                                  "line_of_sight_velocity",
-                                  "proper_motion_ra",
-                                  "proper_motion_dec"};
-    std::vector<std::array<double, names.size()>> rows(position.shape(0));
-    without_gil([&] {
-        for (std::size_t i = 0; i < rows.size(); ++i) {
-            const auto [l, b] = galactic_position(sun, row(position, i));
-            const auto [lambda, beta] = stream_position(sun, frame, row(position, i));
-            const nbody::SkyMotion m = sky_motion(sun, row(position, i), row(velocity, i));
-            rows[i] = {l,
-                       b,
-                       lambda,
-                       beta,
-                       m.distance,
-                       m.line_of_sight_velocity,
-                       m.proper_motion_ra,
-                       m.proper_motion_dec};
-        }
-    });
-    nb::dict columns;
-    for (std::size_t k = 0; k < names.size(); ++k)
-        columns[names[k]] = column(rows, [k](const auto& each) { return each[k]; });
-    return columns;
-}
-
 /// A simulation whose state is on the host between calls, so that only advance() meets a device.
 class Run {
 public:
-    Run(std::shared_ptr<SharedEngine> shared, const Path& workunit, std::vector<std::string> arguments,
-        std::uint32_t seed, const nbody::Histogram* data, const std::optional<Path>& snapshots)
+    Run(std::shared_ptr<SharedEngine> shared, const std::shared_ptr<FileGuard>& files, const Path& workunit,
+        const nb::bytes& text, std::vector<std::string> arguments, std::uint32_t seed, std::uint32_t draw,
+        const nbody::Histogram* data, const std::optional<Path>& snapshots)
         : shared_(std::move(shared)), engine_(shared_->cpu()) {
-        constexpr std::size_t max_script_bytes = std::size_t{1} << 28;
         nbody::SimulationInputs inputs;
         inputs.script.name = workunit;
         inputs.script.arguments = std::move(arguments);
+        inputs.script.text.assign(text.c_str(), text.size());
+        inputs.script.files = files;
         inputs.script.seed = seed;
+        inputs.script.draw = draw;
         // An interrupt inside a Lua potential would leave a step half done.
         inputs.script.poll = [this] {
             if (!simulation_) check_signals();
@@ -104,7 +44,6 @@ public:
                 return (folder / name).string();
             };
         shared_->alone([&] {
-            inputs.script.text = read_file(workunit, max_script_bytes);
             auto simulation = std::make_unique<nbody::Simulation>(std::move(inputs), engine_);
             simulation->set_up();
             start(*simulation);
@@ -154,7 +93,7 @@ public:
         nb::dict fields;
         fields["steps"] = context.steps;
         fields["timestep"] = context.timestep;
-        fields["frame"] = to_frame(context, histogram.value_or(nbody::HistogramSettings{}));
+        fields["frame"] = to_fields(nbody::observer_frame(context, histogram));
         return fields;
     }
 
@@ -202,6 +141,8 @@ nb::dict outcome(Run& run) {
 
 void write(Run& run, const std::optional<Path>& body_file, const std::optional<Path>& histogram_file) {
     run.with_simulation([&](nbody::Simulation& simulation) {
+        if (histogram_file) simulation.files().add_output(*histogram_file, "the histogram to write");
+        if (body_file) simulation.files().add_output(*body_file, "the bodies to write");
         const nbody::Outcome reported = simulation.outcome();
         if (histogram_file) simulation.write_histogram(*histogram_file, reported);
         if (body_file) simulation.write_bodies(*body_file, reported.bodies);
@@ -213,10 +154,11 @@ void write(Run& run, const std::optional<Path>& body_file, const std::optional<P
 void bind_nbody(nb::module_& module) {
     using nbody::Simulation;
     nb::class_<Run>(module, "Run")
-        .def(nb::init<std::shared_ptr<SharedEngine>, const Path&, std::vector<std::string>, std::uint32_t,
+        .def(nb::init<std::shared_ptr<SharedEngine>, const std::shared_ptr<FileGuard>&, const Path&,
+                      const nb::bytes&, std::vector<std::string>, std::uint32_t, std::uint32_t,
                       const nbody::Histogram*, const std::optional<Path>&>(),
-             nb::arg("engine"), nb::arg("workunit"), nb::arg("arguments"), nb::arg("seed"),
-             nb::arg("data").none(), nb::arg("snapshots").none())
+             nb::arg("engine"), nb::arg("files"), nb::arg("workunit"), nb::arg("text"), nb::arg("arguments"),
+             nb::arg("seed"), nb::arg("draw"), nb::arg("data").none(), nb::arg("snapshots").none())
         .def("advance", &Run::advance)
         .def("status", &Run::status)
         .def("settings", &Run::settings)
@@ -230,12 +172,12 @@ void bind_nbody(nb::module_& module) {
              })
         .def("outcome", outcome)
         .def("write", write, nb::arg("bodies").none(), nb::arg("histogram").none());
-    module.def("observe", observe);
-    module.def("read_initial_bodies", [](const Path& path) {
-        return to_columns(without_gil([&] { return nbody::read_body_file(path); }));
+    module.def("read_data", [](FileGuard& files, const Path& path) {
+        return without_gil([&] {
+            return parse_histogram(*files.read(path, "the data", nbody::max_histogram_bytes), path,
+                                   nbody::HistogramRole::data);
+        });
     });
-    module.attr("DEFAULT_FRAME") = to_frame({}, {});
-    module.attr("SOLAR_MASSES_PER_UNIT") = nbody::solar_masses_per_unit;
 }
 
 }  // namespace starstream::python

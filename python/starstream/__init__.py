@@ -13,7 +13,7 @@ from starstream._core import VERSION as __version__
 from starstream.bodies import Bodies, Frame, Sky
 from starstream.body_files import read_bodies
 from starstream.engine import Engine
-from starstream.errors import DeviceError, Error, InputError, OutputError, ScriptError
+from starstream.errors import DeviceError, DivergenceError, Error, FileConflictError, InputError, OutputError, ScriptError
 from starstream.histogram import Histogram, Likelihood, Measured, match, read_histogram
 from starstream.nbody import Outcome, Simulation, run
 from starstream.separation import Evaluation, ParameterFile, Stripe, read_stars
@@ -21,7 +21,8 @@ from starstream.snapshot import write_snapshot
 
 __all__ = [
     "ARITHMETIC_VERSION", "NO_LIKELIHOOD", "SOLAR_MASSES_PER_UNIT", "WORST_LIKELIHOOD",
-    "Bodies", "DeviceError", "Engine", "Error", "Evaluation", "Frame", "Histogram", "InputError",
-    "Likelihood", "Measured", "Outcome", "OutputError", "ParameterFile", "ScriptError", "Simulation", "Sky",
-    "Stripe", "__version__", "match", "read_bodies", "read_histogram", "read_stars", "run", "write_snapshot",
+    "Bodies", "DeviceError", "DivergenceError", "Engine", "Error", "Evaluation", "FileConflictError", "Frame",
+    "Histogram", "InputError", "Likelihood", "Measured", "Outcome", "OutputError", "ParameterFile",
+    "ScriptError", "Simulation", "Sky", "Stripe", "__version__", "match", "read_bodies", "read_histogram",
+    "read_stars", "run", "write_snapshot",
 ]  # fmt: skip

@@ -12,6 +12,22 @@ from starstream.errors import InputError
 
 Floats: TypeAlias = NDArray[np.float64]
 AnyPath: TypeAlias = str | os.PathLike[str]
+FileGuard: TypeAlias = _core.FileGuard
+
+Sources: TypeAlias = tuple[tuple[str, str], ...]
+"""The absolute path and the role of each file that a value came from. Unlike a guard, it can be pickled."""
+
+
+def source(path: AnyPath, role: str) -> Sources:
+    return ((os.path.join(os.getcwd(), path), role),)
+
+
+def protecting(sources: Sources, files: FileGuard | None = None) -> FileGuard:
+    """`files` or a new guard, which from now on refuses an output that would replace one of `sources`."""
+    files = files or FileGuard()
+    for path, role in sources:
+        files.protect(path, role)
+    return files
 
 
 def read_text(path: AnyPath, max_bytes: int) -> str:

@@ -13,6 +13,14 @@ class ScriptError(InputError):
     """A Lua script failed, or what it returned is refused."""
 
 
+class FileConflictError(InputError):
+    """An output would replace an input or another output, or an input changed while it was in use."""
+
+
+class DivergenceError(Error):
+    """A body's position or velocity has ceased to be finite."""
+
+
 class OutputError(Error, OSError):
     """A file cannot be written."""
 

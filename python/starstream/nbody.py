@@ -2,18 +2,24 @@
 
 import math
 import operator
+import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from starstream import _core
-from starstream._common import AnyPath, checked_seed, to_word
+from starstream._common import AnyPath, FileGuard, Sources, checked_seed, protecting, to_word
 from starstream.bodies import Bodies, Frame
 from starstream.engine import Engine, as_engine
 from starstream.errors import InputError
-from starstream.histogram import Histogram, Likelihood, as_histogram
+from starstream.histogram import Histogram, Likelihood
 
 _ALL_STEPS = 2**62
+
+
+def read_workunit(files: FileGuard, path: AnyPath) -> bytes:
+    """The script's text."""
+    return files.read(path, "the workunit", 1 << 28)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +42,10 @@ class Simulation:
     "cpu", "cuda", "opencl" or an Engine. The files of `InitialOutput` and `MultiOutput` are written
     only if `snapshot_folder` names a place for them.
 
+    A `draw` other than 0 gives other random bodies for the same model, even where the workunit ignores
+    `seed`. No file that the simulation writes may replace one that it reads, or another that it writes.
+    Simulations that are given one guard as `files`, as those of a fit are, count as one in this.
+
     It releases the GIL while it works. After a KeyboardInterrupt it can go on, to the same bits.
     """
 
@@ -51,18 +61,30 @@ class Simulation:
         arguments: Sequence[float | str] = (),
         *,
         seed: int,
+        draw: int = 0,
         data: Histogram | AnyPath | None = None,
         backend: str | Engine = "auto",
         snapshot_folder: AnyPath | None = None,
+        files: FileGuard | None = None,
     ) -> None:
         if isinstance(arguments, str):
             raise InputError("the arguments are a list, not one string")
+        if not 0 <= operator.index(draw) < 2**32:
+            raise InputError(f"the draw {draw} is not from 0 to {2**32 - 1}")
+        self._given = getattr(data, "_sources", ())
+        self._files = protecting(self._given, files)
+        self._folder = os.getcwd()
+        if data is not None and not isinstance(data, Histogram):
+            data = Histogram(_core.read_data(self._files, data))
         self._run = _core.Run(
             as_engine(backend)._native,
+            self._files,
             workunit,
+            read_workunit(self._files, workunit),
             [to_word(argument) for argument in arguments],
             checked_seed(seed),
-            None if data is None else as_histogram(data)._native,
+            int(draw),
+            None if data is None else data._native,
             snapshot_folder,
         )
         settings = self._run.settings()
@@ -110,7 +132,7 @@ class Simulation:
 
     def bodies(self) -> Bodies:
         """A copy of the present bodies."""
-        return Bodies(**self._run.bodies(), time=self.time, frame=self.frame)
+        return Bodies(**self._run.bodies(), time=self.time, frame=self.frame, _sources=self._sources())
 
     def histogram(self) -> Histogram:
         """That of the present bodies. Raises InputError if the workunit has no `makeHistogram`."""
@@ -126,7 +148,7 @@ class Simulation:
         return Outcome(
             fields["step"],
             fields["time"],
-            Bodies(**fields["bodies"], time=fields["time"], frame=self.frame),
+            Bodies(**fields["bodies"], time=fields["time"], frame=self.frame, _sources=self._sources()),
             None if fields["histogram"] is None else Histogram(fields["histogram"]),
             None if fields["likelihood"] is None else Likelihood(*fields["likelihood"]),
         )
@@ -134,6 +156,10 @@ class Simulation:
     def write(self, *, bodies: AnyPath | None = None, histogram: AnyPath | None = None) -> None:
         """Writes the outcome's files, byte for byte as `-o` and `-z` do."""
         self._run.write(bodies, histogram)
+
+    def _sources(self) -> Sources:
+        read = self._files.inputs()
+        return (*self._given, *((os.path.join(self._folder, os.fsdecode(p)), role) for p, role, _ in read))
 
 
 def run(
@@ -145,6 +171,6 @@ def run(
     backend: str | Engine = "auto",
 ) -> Outcome:
     """Runs a workunit to its end. The arguments are those of Simulation."""
-    simulation = Simulation(workunit, arguments, seed=seed, data=data, backend=backend)
+    simulation = Simulation(workunit, arguments, seed=seed, draw=draw, data=data, backend=backend)
     simulation.advance()
     return simulation.outcome()

@@ -9,11 +9,11 @@ import h5py
 import numpy as np
 
 from starstream import _core
-from starstream._common import AnyPath
+from starstream._common import AnyPath, protecting
 from starstream.bodies import Bodies, Frame
 from starstream.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # GADGET's usual units, in cgs, so that a reader which assumes them is right.
 _KPC = 3.0856775814913673e21
@@ -34,7 +34,11 @@ _DARK_TYPE, _STAR_TYPE = 1, 4
 
 
 def write_snapshot(path: AnyPath, bodies: Bodies) -> None:
-    """Writes dark bodies as PartType1 and stars as PartType4, in kpc, km/s and 10^10 solar masses."""
+    """Writes dark bodies as PartType1 and stars as PartType4, in kpc, km/s and 10^10 solar masses.
+
+    Raises FileConflictError if `path` is a file that the bodies came from.
+    """
+    protecting(bodies._sources).add_output(path, "write_snapshot")
     members = {_DARK_TYPE: np.flatnonzero(bodies.dark), _STAR_TYPE: np.flatnonzero(~bodies.dark)}
     image = io.BytesIO()
     with h5py.File(image, "w") as file:
@@ -43,9 +47,9 @@ def write_snapshot(path: AnyPath, bodies: Bodies) -> None:
         units = {"UnitLength_in_cm": _KPC, "UnitMass_in_g": _MASS, "UnitVelocity_in_cm_per_s": _KM_PER_S}
         file.create_group("Units").attrs.update(units, UnitTime_in_s=_KPC / _KM_PER_S)
         own = file.create_group("Starstream").attrs
-        own.update(dataclasses.asdict(bodies.frame), format_version=FORMAT_VERSION)
-        if bodies.time is not None:
-            own["time_in_Gyr"] = bodies.time
+        known = {"time_in_Gyr": bodies.time, **(dataclasses.asdict(bodies.frame) if bodies.frame else {})}
+        own.update({key: value for key, value in known.items() if value is not None})
+        own["format_version"] = FORMAT_VERSION
         for kind, rows in members.items():
             if len(rows):
                 _write_particles(file.create_group(f"PartType{kind}"), bodies, rows)
@@ -80,11 +84,23 @@ def _write_particles(group: Any, bodies: Bodies, rows: Any) -> None:
         dataset.attrs.update(to_cgs=unit, a_scaling=0, h_scaling=0)
     group["ParticleIDs"] = (rows + 1).astype(np.uint32)  # GADGET's must be unique, and a script's need not be
     group["BodyIDs"] = bodies.id[rows]
+    group["BodyTypes"] = bodies.type[rows]
 
 
 def is_snapshot(path: AnyPath) -> bool:
     """Whether the file is HDF5."""
     return os.path.isfile(path) and os.access(path, os.R_OK) and bool(h5py.is_hdf5(path))
+
+
+def _frame(own: dict[str, Any]) -> Frame | None:
+    if "sun_distance" not in own:
+        return None
+    return Frame(
+        float(own["sun_distance"]),
+        tuple(own["sun_velocity"].tolist()),
+        tuple(own["stream_angles"].tolist()) if "stream_angles" in own else None,
+        bool(own.get("left_handed", True)),  # version 1 knew no other
+    )
 
 
 def read_snapshot(path: AnyPath) -> Bodies:
@@ -107,11 +123,8 @@ def read_snapshot(path: AnyPath) -> Bodies:
                 id=joined("BodyIDs"),
                 dark=np.repeat(kinds, file["Header"].attrs["NumPart_ThisFile"][kinds]) == _DARK_TYPE,
                 time=float(own["time_in_Gyr"]) if "time_in_Gyr" in own else None,
-                frame=Frame(
-                    float(own["sun_distance"]),
-                    tuple(own["sun_velocity"].tolist()),
-                    tuple(own["stream_angles"].tolist()),
-                ),
+                frame=_frame(own),
+                type=joined("BodyTypes") if own["format_version"] > 1 else np.zeros(0, np.int32),
             )
             return bodies[np.argsort(joined("ParticleIDs"))]
     except (KeyError, OSError) as error:

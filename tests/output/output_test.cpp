@@ -64,14 +64,16 @@ TEST(Numbers, AreWrittenAsPrintfDoes) {
 }
 
 TEST(BodyFile, TheSimpleForm) {
-    const std::vector<Body> bodies = {{{1, 2, 3}, {4, 5, 6}, 1, 7, true},
-                                      {{5, 2, -1}, {0, 1, 2}, 3, 8, false}};
+    const std::vector<Body> bodies = {{{1, 2, 3}, {4, 5, 6}, 1, 7, dark_type},
+                                      {{5, 2, -1}, {0, 1, 2}, 3, 8, star_type}};
     BodyFileFormat format;
     format.has_galaxy = true;
-    EXPECT_THAT(body_file(bodies, format),
-                AllOf(StartsWith("simple_output = 1\nhasMilkyway  = 1\ncenterOfMass = 4.000000, 2.000000, "
-                                 "0.000000,   centerOfMomentum = 1.000000, 2.000000, 3.000000,\n# ignore"),
-                      HasSubstr("\n       1,        7,      1.000000000000000,      2.000000000000000, ")));
+    EXPECT_THAT(
+        body_file(bodies, format),
+        AllOf(StartsWith("simple_output = 1\nhasMilkyway  = 1\ncenterOfMass = 4.000000, 2.000000, "
+                         "0.000000,   centerOfMomentum = 1.000000, 2.000000, 3.000000,   sunGCDist = 8kpc"),
+              HasSubstr("true\n# ignore"),
+              HasSubstr("\n       1,        7,      1.000000000000000,      2.000000000000000, ")));
     EXPECT_THAT(last_row(body_file(bodies, format)), testing::ElementsAre(0, 8, 5, 2, -1, 0, 1, 2, 3));
     format.enclosed = true;
     EXPECT_THAT(body_file(bodies, format), AllOf(StartsWith("<bodies>\nsimple"), EndsWith("0\n</bodies>\n")));
@@ -81,7 +83,7 @@ TEST(BodyFile, TheFullFormHasStreamCoordinatesIfThereIsAFrame) {
     BodyFileFormat format;
     format.context.simple_output = false;
     format.context.sun_velocity = {0, -3, 3};
-    const std::vector<Body> bodies = {{{-8, -2, 2}, {0, -3, 3}, 0.5, 1, false}};
+    const std::vector<Body> bodies = {{{-8, -2, 2}, {0, -3, 3}, 0.5, 1, star_type}};
     const double root = std::sqrt(2);
     std::vector<double> expected = {0, 1, -8, -2, 2, 270, 45, 2 * root, 0, -3, 3, 0.5, 3 * root, 0, 0};
     EXPECT_THAT(last_row(body_file(bodies, format)), Pointwise(DoubleNear(1e-13), expected));

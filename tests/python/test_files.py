@@ -60,10 +60,10 @@ def test_the_full_form_and_initial_bodies_read_too(simulation):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (SIMPLE[:-10], "bodies:6: the row has 8 columns"),
-        (SIMPLE.replace("2.5", "two"), "bodies:5: .*two"),
-        (SIMPLE.replace("       1,  ", "2,"), "bodies:6: a row starts with 0"),
-        ("cartesian = 0\n" + SIMPLE, "bodies:1: .*sky positions only"),
+        (SIMPLE[:-10], "bodies, line 6: the row has 8 columns"),
+        (SIMPLE.replace("2.5", "two"), "bodies, line 5: .*two"),
+        (SIMPLE.replace("       1,  ", "2,"), "bodies, line 6: a row starts with 0"),
+        ("cartesian = 0\n" + SAVED_AS["without a header"], "bodies, line 2: .*sky positions only"),
         ("", "holds no body"),
     ],
 )

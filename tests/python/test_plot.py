@@ -38,7 +38,7 @@ def test_the_wedge_puts_stars_at_their_distances(stripe):
 
 @pytest.mark.parametrize(("name", "start"), [("a.pdf", b"%PDF"), ("a.svg", b"<?xml"), ("a.PNG", b"\x89PNG")])
 def test_the_name_decides_the_format(name, start):
-    assert main(["stream", str(WORKUNITS / "figure_eight.bodies"), "-o", name]) == 0
+    assert main(["stream", str(WORKUNITS / "figure_eight.bodies"), "--sun-distance", "8", "-o", name]) == 0
     assert Path(name).read_bytes().startswith(start)
 
 

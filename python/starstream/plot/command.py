@@ -1,7 +1,6 @@
 """`starstream-plot`: from files to a picture."""
 
 import argparse
-import dataclasses
 import io
 import re
 import shutil
@@ -12,6 +11,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from starstream import _core, plot
+from starstream._common import FileGuard
 from starstream._program import finite, new_parser, run_program, stripe_flags
 from starstream.bodies import Bodies
 from starstream.body_files import read_bodies
@@ -56,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
             "--sun-distance",
             type=_positive,
             metavar="KPC",
-            help="the workunit's sunGCDist (a snapshot's, or 8)",
+            help="the workunit's sunGCDist, for a file that does not hold it",
         )
 
     add = command("histogram", "a model's histogram over the data, with residuals").add_argument
@@ -82,6 +82,10 @@ def _save(options: argparse.Namespace) -> None:
         raise InputError(f"{options.output} must end in one of {', '.join(options.suffixes)}")
     if options.dpi > 2400:
         raise InputError("--dpi is 2400 at most")
+    files = FileGuard()
+    for path in _inputs(options):
+        files.protect(path, "an input")
+    files.add_output(options.output, "--output")
     if options.kind == "animation":
         content = _movie(options, suffix)
     else:
@@ -91,20 +95,39 @@ def _save(options: argparse.Namespace) -> None:
     _core.write_file(options.output, content)
 
 
+def _inputs(options: argparse.Namespace) -> Sequence[str | Path]:
+    match options.kind:
+        case "stream":
+            return [options.bodies]
+        case "animation":
+            return list(options.snapshots)
+        case "histogram":
+            return [options.data, options.model]
+        case "wedge":
+            return [options.astronomy_parameter_file, options.star_points_file]
+        case "convergence":
+            return [options.fit]
+    return list(options.sweeps)
+
+
 def _bodies(path: str, options: argparse.Namespace) -> Bodies:
-    bodies = read_bodies(path)
-    if options.sun_distance:
-        frame = dataclasses.replace(bodies.frame, sun_distance=options.sun_distance)
-        bodies = dataclasses.replace(bodies, frame=frame)
+    bodies = read_bodies(path, sun_distance=options.sun_distance)
+    if bodies.frame is None and options.sun_distance is None:
+        raise InputError(
+            f"{path} does not say where the Sun is: give the workunit's sunGCDist as --sun-distance "
+            "(8 if it sets none)"
+        )
     return bodies.stars if options.stars_only else bodies
 
 
 def _figure(options: argparse.Namespace) -> Figure:
     match options.kind:
         case "stream":
-            return plot.stream(_bodies(options.bodies, options), reach=options.reach)
+            return plot.stream(
+                _bodies(options.bodies, options), reach=options.reach, sun_distance=options.sun_distance
+            )
         case "histogram":
-            return plot.histograms(read_histogram(options.data), read_histogram(options.model))
+            return plot.histograms(read_histogram(options.data), read_histogram(options.model, model=True))
         case "wedge":
             files = (options.astronomy_parameter_file, options.star_points_file)
             return plot.wedge(Stripe(*files, modfit=options.modfit, newbg=options.newbg, backend="cpu"))
@@ -126,6 +149,8 @@ def _movie(options: argparse.Namespace, suffix: str) -> bytes:
         snapshots.sort(key=lambda snapshot: snapshot.time or 0)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "movie" + suffix)
-        movie = plot.animation(snapshots, reach=options.reach, fps=options.fps)
+        movie = plot.animation(
+            snapshots, reach=options.reach, fps=options.fps, sun_distance=options.sun_distance
+        )
         movie.save(path, writer=_MOVIE_WRITERS[suffix], dpi=options.dpi)
         return path.read_bytes()
