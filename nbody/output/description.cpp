@@ -11,15 +11,10 @@
 #include "common/arithmetic.hpp"
 #include "nbody/names.hpp"
 #include "nbody/output/numbers.hpp"
+#include "nbody/scoring/shape_names.hpp"
 
 namespace starstream::nbody {
 namespace {
-
-/// An enumerator's name, from a list in the enumeration's order.
-template <typename Enum>
-std::string_view name(Enum value, std::initializer_list<std::string_view> names) {
-    return *(names.begin() + static_cast<std::size_t>(value));
-}
 
 template <typename Value>
 std::string line(std::string_view key, const Value& value) {
@@ -92,9 +87,7 @@ std::string describe(const HistogramSettings& settings) {
     return line("(phi, theta, psi)", angles(settings.phi, settings.theta, settings.psi)) +
            axis("lambda", "Lambda", settings.lambda_start, settings.lambda_end, settings.lambda_bins) +
            axis("beta", "Beta", settings.beta_start, settings.beta_end, settings.beta_bins) +
-           line("nbodyLikelihoodMethod",
-                name(settings.method, {"EMD", "Original", "AltOriginal", "ChisqAlt", "Poisson", "Kolmogorov",
-                                       "KullbackLeibler", "Saha"}));
+           line("nbodyLikelihoodMethod", name_of(settings.method));
 }
 
 std::string describe(const ExternalField& field) {

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <numbers>
+
 #include "common/error.hpp"
 #include "nbody/models/generators.hpp"
 #include "nbody/models/scales.hpp"
@@ -9,6 +11,7 @@
 namespace starstream::nbody {
 namespace {
 
+using std::numbers::pi;
 using testing::HasSubstr;
 
 auto refused(const char* words) { return testing::ThrowsMessage<InputError>(HasSubstr(words)); }

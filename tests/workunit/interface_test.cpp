@@ -111,7 +111,7 @@ TEST(Refusal, NamesTheCause) {
         {"function makeContext() return settings end", "makeContext's result"},
         {"function makePotential() return sin end", "written in Lua"},
         {"function makeHistogram() end", "makeHistogram's result"},
-        {"nbodyMinVersion = '1.100'", "supports 1.93"},
+        {"nbodyMinVersion = '1.100'", "supports 1.97"},
         {"nbodyMinVersion = 'new'", "not a version"},
         {"nbodyMinVersion = {}", "nbodyMinVersion"},
         {"nbodyLikelihoodMethod = 'Guess'", "nbodyLikelihoodMethod"},

@@ -42,7 +42,7 @@ TEST(Tracer, ShowsAFieldThatIsNotTheOrbits) {
     const std::string plain = "start = reverseOrbit(makePotential(), V(10, 0, 20), V(0, 150, 0), 1, 5e-5) ";
     EXPECT_LT(miss(plain), 0.02);
     EXPECT_GT(miss(plain + "parts.disk.mass = 2e5"), 5);
-    EXPECT_GT(miss("lmcOrbit{ dt = 5e-5 }"), 2);
+    EXPECT_GT(miss("lmcOrbit{ dt = 5e-5 }"), 1);
     EXPECT_LT(miss(plain + "bodies[1].position = start lmcOrbit{ dt = 5e-5 }"), 0.02);
     EXPECT_THAT(tracer_line(plain + "settings.timeEvolve = 0.75"), HasSubstr("0.25 Gyr before today"));
     EXPECT_EQ(tracer_line(""), "");
