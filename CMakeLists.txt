@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Starstream VERSION 1.0.0 LANGUAGES C CXX)
+project(Starstream VERSION 1.1.0 LANGUAGES C CXX)
 
 option(STARSTREAM_TESTS "Build the tests" ON)
 option(STARSTREAM_PYTHON "Build the Python package's compiled module" OFF)

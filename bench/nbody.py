@@ -141,23 +141,25 @@ class Bench:
         seconds = statistics.median(run_process(command).seconds for _ in range(self.repeats))
         return {"setting": setting.label(), "seconds": seconds}
 
-    def against(self, original: Path, setting: Setting, levels: list[str]) -> list[Row]:
-        """Both programs in turn on the starting dwarf, each by its own clock of the evolution."""
+    def against(
+        self, original: Path | None, baseline: Path | None, settings: list[Setting], levels: list[str]
+    ) -> list[Row]:
+        """The programs in turn, each by its own clock. A CPU runs the starting dwarf, and a GPU the whole run."""
         output = ["-o", "out.txt"]
-        theirs = ["--nthreads", str(setting.threads), *output]
-        commands = {"original": self.command(theirs, SHORT_GYR, PRODUCTION_BODIES, original)}
-        for level in levels:
-            ours = replace(setting, simd=level)
-            commands[ours.label()] = self.command([*ours.flags(), *output], SHORT_GYR, PRODUCTION_BODIES)
-        rounds = [
-            {name: run_process(command) for name, command in commands.items()} for _ in range(self.repeats)
-        ]
-        steps = self.run_steps(SHORT_GYR)
-        step = {
-            name: statistics.median(each[name].evolution_seconds for each in rounds) / steps
-            for name in commands
-        }
-        return [
-            {"program": name, "step_seconds": step[name], "speed_up": step["original"] / step[name]}
-            for name in step
-        ]
+        jobs: dict[str, tuple[list[str], float, Path | None]] = {}
+        for setting in settings:
+            on_cpu = setting.backend == "cpu"
+            gyr = SHORT_GYR if on_cpu else PRODUCTION_GYR
+            if original and on_cpu:
+                jobs["original"] = (["--nthreads", str(setting.threads), *output], gyr, original.resolve())
+            for ours in (replace(setting, simd=level) for level in (levels if on_cpu else ["auto"])):
+                if baseline:
+                    jobs[f"baseline, {ours.label()}"] = ([*ours.flags(), *output], gyr, baseline.resolve())
+                jobs[ours.label()] = ([*ours.flags(), *output], gyr, None)
+        steps = {gyr: self.run_steps(gyr) for _, gyr, _ in jobs.values()}
+        seconds: dict[str, list[float]] = {name: [] for name in jobs}
+        for _ in range(self.repeats):
+            for name, (flags, gyr, program) in jobs.items():
+                process = run_process(self.command(flags, gyr, PRODUCTION_BODIES, program))
+                seconds[name].append(process.evolution_seconds / steps[gyr])
+        return [{"program": name, "step_seconds": statistics.median(each)} for name, each in seconds.items()]

@@ -11,7 +11,7 @@ import separation
 from nbody import PRODUCTION_BODIES, Bench, Row, Setting
 
 ROOT = Path(__file__).resolve().parent.parent
-PARTS = ("steps", "threads", "set-up", "memory", "whole", "original", "separation")
+PARTS = ("steps", "threads", "set-up", "memory", "whole", "peers", "separation")
 PHASES = ("tree", "forces", "field", "integration")
 Columns = dict[str, Callable[[Row], object]]
 
@@ -72,10 +72,11 @@ def parse_options() -> argparse.Namespace:
     add(
         "--workunit",
         type=Path,
-        default=ROOT / "workunits" / "dwarf_lmc.lua",
-        help="orphan.lua or one like it",
+        default=ROOT / "bench" / "orphan.lua",
+        help="one that takes the same arguments",
     )
     add("--original", type=Path, help="MilkyWay@home's milkyway_nbody, to time in turn with Starstream's")
+    add("--baseline", type=Path, help="an earlier release's milkyway_nbody, to time in the same turns")
     add("--data", type=Path, help="the folder of production-stripe.lua and sdss/, to time separation")
     add("--backends", nargs="+", default=["cpu"], choices=["cpu", "cuda", "opencl"], help="where to run")
     add(
@@ -83,7 +84,7 @@ def parse_options() -> argparse.Namespace:
     )
     add("--threads", type=int, default=2, help="on the CPU")
     add("--scaling", nargs="+", type=int, default=[1, 2], help="the thread counts to compare")
-    add("--simd", nargs="+", default=["auto", "avx2"], help="the levels to compare with the original")
+    add("--simd", nargs="+", default=["auto", "avx2"], help="the levels to compare with the peers")
     add("--repeats", type=int, default=3, help="processes behind each median")
     add("--parts", nargs="+", default=PARTS, choices=PARTS, help="what to measure")
     add("--json", type=Path, default=ROOT / "build" / "bench.json", help="where the figures go")
@@ -105,8 +106,8 @@ def main() -> int:
         "memory": lambda: [bench.memory(bodies) for bodies in options.bodies],
         "whole": lambda: [bench.whole_run(setting) for setting in settings],
     }
-    if options.original:
-        parts["original"] = lambda: bench.against(options.original.resolve(), cpu, options.simd)
+    if options.original or options.baseline:
+        parts["peers"] = lambda: bench.against(options.original, options.baseline, settings, options.simd)
     if options.data:
         parts["separation"] = lambda: separation.measure(
             bench.build / "bin", options.data.resolve(), options.backends

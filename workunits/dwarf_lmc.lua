@@ -52,7 +52,7 @@ function makePotential()
 end
 
 function makeBodies(ctx, potential)
-  -- This call also sets where the LMC starts. Its dt must be a tenth of the run's step.
+  -- This call also sets where the LMC starts.
   local position, velocity = reverseOrbit_LMC{
     potential = potential,
     position = lbrToCartesian(ctx, Vector.create(258, 45.8, 21.5)),
@@ -63,7 +63,6 @@ function makeBodies(ctx, potential)
     LMCDynaFric = ctx.LMCDynaFric, coulomb_log = ctx.coulomb_log,
     tstop = lookBack, ftime = duration, dt = ctx.timestep / 10,
   }
-  -- To start closer to equilibrium than MilkyWay@home does, add: eps2 = ctx.eps2, mirrored = true
   return predefinedModels.mixeddwarf{
     nbody = count,
     comp1 = stars,
