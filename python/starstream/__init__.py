@@ -13,7 +13,15 @@ from starstream._core import VERSION as __version__
 from starstream.bodies import Bodies, Frame, Sky
 from starstream.body_files import read_bodies
 from starstream.engine import Engine
-from starstream.errors import DeviceError, DivergenceError, Error, FileConflictError, InputError, OutputError, ScriptError
+from starstream.errors import (
+    DeviceError,
+    DivergenceError,
+    Error,
+    FileConflictError,
+    InputError,
+    OutputError,
+    ScriptError,
+)
 from starstream.histogram import Histogram, Likelihood, Measured, match, read_histogram
 from starstream.nbody import Outcome, Simulation, run
 from starstream.separation import Evaluation, ParameterFile, Stripe, read_stars

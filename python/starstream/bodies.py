@@ -11,7 +11,6 @@ from starstream import _core
 from starstream._common import Floats, Sources
 from starstream.errors import InputError
 
-
 _ARRAYS = {
     "position": (np.float64, (3,)),
     "velocity": (np.float64, (3,)),

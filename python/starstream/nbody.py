@@ -167,6 +167,7 @@ def run(
     arguments: Sequence[float | str] = (),
     *,
     seed: int,
+    draw: int = 0,
     data: Histogram | AnyPath | None = None,
     backend: str | Engine = "auto",
 ) -> Outcome:
