@@ -3,7 +3,7 @@ add_custom_target(programs)
 get_directory_property(app_targets DIRECTORY app BUILDSYSTEM_TARGETS)
 add_dependencies(programs ${app_targets})
 
-install(FILES LICENSE README.md TYPE DOC OPTIONAL)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs TYPE DOC OPTIONAL)
 install(DIRECTORY workunits packaging DESTINATION ${CMAKE_INSTALL_DATADIR}/starstream OPTIONAL
   USE_SOURCE_PERMISSIONS)

@@ -20,7 +20,30 @@ RELEASED = "# released"
 DWARF = "-np 7 -p 0.1 1.0 0.2 0.2 12.0 0.2 600"
 SCORED = "-h data -z histogram -o bodies --result tags"
 STRIPE = "separation -f -a coarse_stripe.lua -s mock_stripe_stars.txt --result tags"
-GENERATORS = {"1.93": ["sphere", "isotropic", "plummer", "general_hernquist", "nfw", "cored"]}
+LIVE_CORE = "-np 15 -p 0.3 1 0.39 0.21 1.75 0.042 46.1 15.6 -215 114 182 353270 1.21 2.88 1100"
+GENERATORS = {
+    "1.93": ["sphere", "isotropic", "plummer", "general_hernquist", "nfw", "cored"],
+    "1.96": ["cored", "tapered", "king"],
+    "1.97": ["plummer", "general_hernquist", "tapered", "einasto"],
+}
+GALAXIES = {
+    "logarithmic": "hernquist miyamotoNagai orbitingBar logarithmic 1",
+    "triaxial": "plummer freeman none triaxial 2",
+    "nfw": "hernquist doubleExponential sech2Exponential nfw 3",
+    **{
+        halo: f"hernquist exponential none {halo} 1"
+        for halo in [
+            "nfwmass",
+            "sphericalnfwerkal",
+            "hernquist",
+            "plummer",
+            "wilkinsonEvans",
+            "allenSantillan",
+            "ninkovic",
+            "caustic",
+        ]
+    },
+}
 
 # Each case is a list of commands. Its outputs are the files that they make, and what they print.
 CASES = {
@@ -29,6 +52,17 @@ CASES = {
         f"nbody -f dwarf_lmc.lua --seed 1 {SCORED} {DWARF}",
         "nbody -h data -A histogram --result match",
     ],
+    **{
+        name: [
+            f"nbody -f {name}.lua --seed 1 --draw 1 -z data {arguments}",
+            f"nbody -f {name}.lua --seed 1 {SCORED} {arguments}",
+        ]
+        for name, arguments in {"orphan_live": DWARF, "orphan_live_core": LIVE_CORE}.items()
+    },
+    **{
+        f"galaxy-{name}": [f"nbody -f galaxies.lua --seed 1 -o bodies {parts}"]
+        for name, parts in GALAXIES.items()
+    },
     "direct-sum": ["nbody -f from_file.lua --seed 1 -o bodies figure_eight.bodies"],
     "lua-potential": ["nbody -f lua_potential.lua --seed 1 -o bodies"],
     "functions": ["nbody -f functions.lua --seed 1 -o bodies"],
