@@ -13,6 +13,11 @@ constexpr std::size_t nodes_per_row = 4;
 constexpr std::size_t row_intervals = 256;  // a power of two, for the search
 constexpr std::size_t row_size = row_intervals + 1;
 
+constexpr std::size_t rows_per_fitted_shell = 2;
+
+/// A fit leaves out the radii that hold less than this share of the mass.
+constexpr double least_fitted_share = 1e-6;
+
 /// Without a taper, no body is faster than this fraction of the escape speed.
 constexpr double speed_cap = 0.99;
 
@@ -43,30 +48,6 @@ std::vector<double> with_kink(std::vector<double> f, const Profile& profile, std
     }
     f[0] += normalisation * jump / std::sqrt(depth);
     return f;
-}
-
-/// The mean square speed at each node by Jeans's equation: 3 / rho times the integral of rho d psi.
-std::vector<double> jeans_mean_squares(const Profile& profile, std::span<const WellNode> well) {
-    std::vector<double> squares(well.size());
-    double pressure = 0;
-    double outer = 0;
-    for (std::size_t i = well.size(); i-- > 0;) {
-        const double density = profile.density(well[i].radius).value;
-        pressure += well[i].drop * (density + outer) / 2;
-        squares[i] = density > 0 ? 3 * pressure / density : 0;
-        outer = density;
-    }
-    return squares;
-}
-
-double negative_share_of(std::span<const double> weights) {
-    double negative = 0;
-    double total = 0;
-    for (const double weight : weights) {
-        negative -= std::min(weight, 0.0);
-        total += std::abs(weight);
-    }
-    return total > 0 ? negative / total : 0;
 }
 
 }  // namespace
@@ -100,92 +81,102 @@ std::vector<double> eddington(const Profile& profile, std::span<const WellNode> 
     return f;
 }
 
-Distribution::Distribution(const Profile& profile, std::span<const WellNode> well, Speeds speeds)
+Distribution::Distribution(const Profile& profile, std::span<const WellNode> well, Velocities velocities)
     : top_fraction_(profile.tapered() ? 1 : speed_cap), masses_(enclosed_masses(profile, well)) {
-    const std::size_t last = node_at(well, profile.bound());
-    masses_.resize(last + 1);
-    const std::optional<double> edge = profile.edge();
-    const double least_psi = edge ? well[node_at(well, *edge)].psi : 0;
-    for (const WellNode& node : well.first(last + 1)) shells_.push_back({node.radius, node.psi - least_psi});
+    masses_.resize(node_at(well, profile.bound()) + 1);
+    if (const std::optional<double> edge = profile.edge()) least_psi_ = well[node_at(well, *edge)].psi;
+    for (const WellNode& node : well.first(masses_.size())) shells_.push_back({node.radius, node.psi});
 
-    const std::vector<double> f = eddington(profile, well);
+    const std::vector<double> smooth_f = eddington(profile, well);
+    std::vector<double> f = velocities == Velocities::steady ? with_kink(smooth_f, profile, well) : smooth_f;
     if (!(masses_.back() > 0) || !std::ranges::all_of(f, [](double value) { return std::isfinite(value); })) {
         throw InputError("the dwarf's masses and lengths give no positive, finite density");
     }
-    const std::vector<double> whole_f = with_kink(f, profile, well);
-    const std::vector<double> mean_squares = jeans_mean_squares(profile, well);
-    const double kink = profile.shape().kink().value_or(0);
-    for (std::size_t row = 0; row * nodes_per_row < last + nodes_per_row; ++row) {
-        const std::size_t node = std::min(row * nodes_per_row, last);
-        std::vector<double> row_weights = weights(node, well, f);
-        const double negative = negative_share_of(row_weights);
-        const double mass = masses_[std::min(node + nodes_per_row, last)] - masses_[node];
-        negative_share_ += negative * mass / masses_.back();
-        if (speeds == Speeds::balanced && (negative > 0 || well[node].radius < kink)) {
-            row_weights = weights(node, well, whole_f);
-            balance(row_weights, mean_squares[node] / (2 * shells_[node].energy));
-        }
-        add_row(row_weights);
+    negative_share_ = negative_share_of(well, f);
+    if (velocities == Velocities::steady && negative_share_ > negligible_share) {
+        // The fit can only scale f, so it starts from one that has no gaps.
+        for (std::size_t i = 0; i < f.size(); ++i) f[i] = std::max(f[i], std::abs(smooth_f[i]));
+        fit_anisotropy(profile, well, f);
     }
+    for (std::size_t row = 0; row < row_count(); ++row) add_row(row, densities(row, well, f));
+}
+
+std::size_t Distribution::row_count() const { return (masses_.size() - 2) / nodes_per_row + 2; }
+
+std::size_t Distribution::node_of(std::size_t row) const {
+    return std::min(row * nodes_per_row, masses_.size() - 1);
+}
+
+double Distribution::mass_share(std::size_t row) const {
+    return (masses_[node_of(row + 1)] - masses_[node_of(row)]) / masses_.back();
 }
 
 // The rows crowd towards zero speed, where the distribution peaks in a cusp.
-double Distribution::speed_fraction(double position) const {
+Motion Distribution::motion(const Shell& shell, double position) const {
     const double s = position / row_intervals;
-    return top_fraction_ * s * s;
+    const double speed = top_fraction_ * s * s * std::sqrt(2 * std::max(shell.psi - least_psi_, 0.0));
+    return {shell.radius, speed, shell.psi - speed * speed / 2};
 }
 
-std::vector<double> Distribution::weights(std::size_t node, std::span<const WellNode> well,
-                                          std::span<const double> f) const {
-    std::vector<double> weights(row_size);
-    std::size_t above = node;
+std::vector<double> Distribution::densities(std::size_t row, std::span<const WellNode> well,
+                                            std::span<const double> f) const {
+    std::vector<double> densities(row_size);
+    std::size_t above = node_of(row);
+    const Shell& shell = shells_[above];
     for (std::size_t k = 1; k < row_size; ++k) {
-        const double q = speed_fraction(static_cast<double>(k));
-        const double energy = well[node].psi - shells_[node].energy * q * q;
+        const auto [radius, v, energy] = motion(shell, static_cast<double>(k));
         while (above + 2 < well.size() && well[above + 1].psi > energy) ++above;
         const double t = std::min((well[above].psi - energy) / well[above].drop, 1.0);
-        // q^2 f dq, with dq in proportion to k.
-        weights[k] = q * q * static_cast<double>(k) * between(f[above], f[above + 1], t);
+        // 4 pi v^2 f dv, with v in proportion to k^2.
+        densities[k] =
+            8 * std::numbers::pi * v * v * v / static_cast<double>(k) * between(f[above], f[above + 1], t);
     }
-    return weights;
+    return densities;
 }
 
-void Distribution::balance(std::span<double> weights, double mean_square) const {
-    // A negative weight is taken from the slower speeds next to it.
-    double owed = 0;
-    for (std::size_t k = row_size; k-- > 0;) {
-        const double left = weights[k] + owed;
-        weights[k] = std::max(left, 0.0);
-        owed = std::min(left, 0.0);
-    }
-    // A factor linear in q^2 sets the mean square and, unlike a scaling of the speeds, unbinds no body.
-    // It is repeated because it may not fall below a half.
-    const auto square = [this](std::size_t k) {
-        const double q = speed_fraction(static_cast<double>(k));
-        return q * q;
-    };
-    for (int pass = 0; pass < 16; ++pass) {
+double Distribution::negative_share_of(std::span<const WellNode> well, std::span<const double> f) const {
+    double share = 0;
+    for (std::size_t row = 0; row < row_count(); ++row) {
+        double negative = 0;
         double total = 0;
-        double second = 0;
-        double fourth = 0;
-        for (std::size_t k = 0; k < row_size; ++k) {
-            total += weights[k];
-            second += weights[k] * square(k);
-            fourth += weights[k] * square(k) * square(k);
+        for (const double density : densities(row, well, f)) {
+            negative -= std::min(density, 0.0);
+            total += std::abs(density);
         }
-        const double mean = second / total;
-        const double tilt = (mean_square - mean) / (fourth / total - mean * mean);
-        if (!std::isfinite(tilt) || std::abs(mean_square - mean) < 1e-4 * mean) return;
-        for (std::size_t k = 0; k < row_size; ++k)
-            weights[k] *= std::max(1 + tilt * (square(k) - mean), 0.5) / total;
+        if (total > 0) share += mass_share(row) * negative / total;
     }
+    return share;
 }
 
-void Distribution::add_row(std::span<const double> weights) {
+void Distribution::fit_anisotropy(const Profile& profile, std::span<const WellNode> well,
+                                  std::span<const double> f) {
+    std::vector<Anisotropy::Shell> fitted;
+    for (std::size_t row = 0; row < row_count(); row += rows_per_fitted_shell) {
+        const Shell& shell = shells_[node_of(row)];
+        const double within = masses_[node_of(row)] / masses_.back();
+        const double wanted = profile.density(shell.radius).value;
+        if (within < least_fitted_share || !(wanted > 0)) continue;
+        // The centre counts for more than its mass, or the orbits that only pass through would hardly feel
+        // it.
+        Anisotropy::Shell& entry = fitted.emplace_back();
+        entry.weight = mass_share(row) / std::sqrt(within);
+        entry.shares = densities(row, well, f);
+        for (std::size_t k = 0; k < row_size; ++k) {
+            entry.shares[k] /= wanted;
+            entry.motions.push_back(motion(shell, static_cast<double>(k)));
+        }
+    }
+    anisotropy_.emplace(well, fitted);
+}
+
+void Distribution::add_row(std::size_t row, std::vector<double> weights) {
     const std::size_t start = rows_.size();
     rows_.push_back(0);
-    for (std::size_t k = 1; k < row_size; ++k)
+    for (std::size_t k = 1; k < row_size; ++k) {
+        if (anisotropy_)
+            weights[k] *= anisotropy_->mean_factor(motion(shells_[node_of(row)], static_cast<double>(k)));
         rows_.push_back(rows_.back() + std::abs(weights[k - 1]) + std::abs(weights[k]));
+    }
     // Where the density ends f is 0 and so are the speeds: any row will do.
     const double total = rows_.back();
     for (std::size_t k = 0; k < row_size; ++k) {
@@ -193,19 +184,18 @@ void Distribution::add_row(std::span<const double> weights) {
     }
 }
 
-RadiusAndSpeed Distribution::at(double radius_quantile, double speed_quantile) const {
+Motion Distribution::at(double radius_quantile, double speed_quantile) const {
     const double mass = std::max(radius_quantile * masses_.back(), masses_.front());
-    const std::size_t last = masses_.size() - 1;
     const auto beyond = std::upper_bound(masses_.begin(), masses_.end() - 1, mass);
     const auto node = static_cast<std::size_t>(beyond - masses_.begin()) - 1;
     const double shell = masses_[node + 1] - masses_[node];
     const double t = shell > 0 ? (mass - masses_[node]) / shell : 0;
     const double radius = between(shells_[node].radius, shells_[node + 1].radius, t);
-    const double energy = between(shells_[node].energy, shells_[node + 1].energy, t);
+    const double psi = between(shells_[node].psi, shells_[node + 1].psi, t);
 
     const std::size_t row = node / nodes_per_row;
-    const double inner = shells_[row * nodes_per_row].radius;
-    const double outer = shells_[std::min((row + 1) * nodes_per_row, last)].radius;
+    const double inner = shells_[node_of(row)].radius;
+    const double outer = shells_[node_of(row + 1)].radius;
     const double mix = (radius - inner) / (outer - inner);
     const auto cumulative = [&](std::size_t k) {
         return between(rows_[row * row_size + k], rows_[(row + 1) * row_size + k], mix);
@@ -215,7 +205,7 @@ RadiusAndSpeed Distribution::at(double radius_quantile, double speed_quantile) c
         k += cumulative(k + stride) <= speed_quantile ? stride : 0;
     }
     const double within = (speed_quantile - cumulative(k)) / (cumulative(k + 1) - cumulative(k));
-    return {radius, speed_fraction(static_cast<double>(k) + within) * std::sqrt(2 * energy)};
+    return motion({radius, psi}, static_cast<double>(k) + within);
 }
 
 }  // namespace starstream::nbody

@@ -12,7 +12,7 @@
 namespace starstream::nbody {
 namespace {
 
-constexpr double negative_share_to_warn_of = 1e-3;
+constexpr double misfit_to_warn_of = 0.02;
 constexpr std::size_t bodies_per_task = 4096;
 
 struct Component {
@@ -37,6 +37,15 @@ void validate(const Component& component, std::string_view generator, std::size_
     }
 }
 
+/// Turns a uniform direction of motion towards or away from `outward`, so that it follows the anisotropy.
+Vec3 steered(Vec3 direction, Vec3 outward, const Anisotropy& anisotropy, const Motion& motion) {
+    const double uniform = dot(direction, outward);
+    const Vec3 across = direction - uniform * outward;
+    if (!(length(across) > 0)) return direction;
+    const double cosine = std::copysign(anisotropy.cosine(motion, std::min(std::abs(uniform), 1.0)), uniform);
+    return cosine * outward + std::sqrt(1 - cosine * cosine) / length(across) * across;
+}
+
 /// Gives each body a position and a velocity about the origin. All draws are made first, in body order,
 /// so that the threads cannot change them.
 void draw(std::span<Body> bodies, const Distribution& distribution, Random& random, ThreadPool* threads) {
@@ -48,9 +57,12 @@ void draw(std::span<Body> bodies, const Distribution& distribution, Random& rand
     }
     const auto stretch = [&](std::size_t begin, std::size_t end, int /*thread*/) {
         for (std::size_t i = begin; i < end; ++i) {
-            const auto [radius, speed] = distribution.at(quantiles[i][0], quantiles[i][1]);
-            bodies[i].position = radius * bodies[i].position;
-            bodies[i].velocity = speed * bodies[i].velocity;
+            const Motion motion = distribution.at(quantiles[i][0], quantiles[i][1]);
+            Body& body = bodies[i];
+            if (const auto& anisotropy = distribution.anisotropy())
+                body.velocity = steered(body.velocity, body.position, *anisotropy, motion);
+            body.position = motion.radius * body.position;
+            body.velocity = motion.speed * body.velocity;
         }
     };
     if (threads != nullptr) {
@@ -108,7 +120,12 @@ void report(std::string_view generator, const Component& component, const Profil
             "{}: the bodies of {} carry a mass of {:.6g} within {:.4g} kpc; its 'mass' is {:g}", generator,
             component.key, profile.body_mass(), profile.bound(), component.dwarf.mass));
     }
-    if (distribution.negative_share() > negative_share_to_warn_of) {
+    if (const auto& anisotropy = distribution.anisotropy()) {
+        (anisotropy->misfit() > misfit_to_warn_of ? log::warning : log::note)(
+            fmt::format("{}: {} has no isotropic equilibrium, and takes an anisotropic one that has its "
+                        "density to {:.1f}%",
+                        generator, component.key, 100 * anisotropy->misfit()));
+    } else if (distribution.negative_share() > negligible_share) {
         log::warning(
             fmt::format("{}: {} has no isotropic equilibrium: {:.2g}% of its bodies are drawn where "
                         "the distribution function is negative",
@@ -183,7 +200,8 @@ std::vector<Body> build(std::string_view generator, const std::array<std::string
             eps2 = std::move(felt);
             well = potential_well(profiles, eps2);
         }
-        const Distribution distribution(profiles[c], well, original ? Speeds::original : Speeds::balanced);
+        const Distribution distribution(profiles[c], well,
+                                        original ? Velocities::original : Velocities::steady);
         report(generator, component, profiles[c], distribution);
         const std::span<Body> own = std::span(bodies).subspan(component.first, component.count);
         draw(model.cures.mirrored ? own.first(own.size() / 2) : own, distribution, random, threads);

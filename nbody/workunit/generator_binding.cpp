@@ -4,8 +4,8 @@
 
 #include "nbody/models/generators.hpp"
 #include "nbody/workunit/bindings.hpp"
-#include "nbody/workunit/body_file.hpp"
 #include "nbody/workunit/families.hpp"
+#include "nbody/workunit/initial_bodies.hpp"
 
 namespace starstream::nbody::binding {
 namespace {
@@ -122,7 +122,7 @@ std::vector<Body> from_file(lua_State* state, Session& session) {
     const std::string name = keys.string("body_file");
     if (name.find('\0') != std::string::npos) throw ScriptError(keys.label("body_file") + " holds a NUL");
     lua::Sandbox::charge(state, 10'000);
-    std::vector<Body> bodies = parse_body_file(*session.script.read_input(name), name);
+    std::vector<Body> bodies = parse_initial_bodies(*session.script.read_input(name), name);
     admit_bodies(state, session, bodies.size());
     return bodies;
 }

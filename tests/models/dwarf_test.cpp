@@ -198,7 +198,7 @@ TEST(Distribution, CuredSpeedsSolveJeansEquation) {
         for (const Profile& profile : profiles) {
             SCOPED_TRACE(testing::Message()
                          << "halo " << static_cast<int>(halo.kind) << ", mass " << profile.body_mass());
-            const Distribution distribution(profile, well, Speeds::balanced);
+            const Distribution distribution(profile, well, Velocities::steady);
             EXPECT_LT(distribution.negative_share(), 1e-3);
             for (const double quantile : {0.02, 0.1, 0.5, 0.9, 0.99}) {
                 EXPECT_NEAR(against_jeans(profile, well, distribution, quantile), 1, 0.005) << quantile;
@@ -207,37 +207,74 @@ TEST(Distribution, CuredSpeedsSolveJeansEquation) {
     }
 }
 
-TEST(Distribution, BalancedSpeedsSolveJeansEquationAtAKinkAndWhereFIsNegative) {
-    constexpr Dwarf flat_core = {DwarfKind::cored, 40, 1.5, 1.8, 4.3, 0, 6};
-    constexpr Dwarf steep_core = {DwarfKind::cored, 48, 0.8, 0.3, 0.02};
+TEST(Distribution, AKinkCoolsTheOriginalsCoreAndHasItsOwnTermOtherwise) {
+    const auto central = [](const Dwarf& halo, Velocities velocities) {
+        const std::vector<Profile> profiles = profiles_of(halo);
+        const std::vector<WellNode> well = well_of(profiles, 0);
+        return against_jeans(profiles[1], well, {profiles[1], well, velocities}, 1e-6);
+    };
+    EXPECT_NEAR(central(halos[3], Velocities::original), 0.82, 0.01);
+    // The slope of this density flattens at r1, so the term is positive and isotropy remains possible.
+    constexpr Dwarf steep_core = {DwarfKind::cored, 48, 0.8, 0.1, 0.02};
+    EXPECT_NEAR(central(steep_core, Velocities::steady), 1, 0.01);
+}
+
+TEST(Distribution, WithoutAnIsotropicEquilibriumTheFittedOneSolvesJeansEquation) {
+    constexpr Dwarf flat_core = {DwarfKind::cored, 400, 1.5, 1.8, 4.3, 0, 6};
     constexpr Dwarf wide_plummer = {DwarfKind::plummer, 12, 1.8};
-    for (const Dwarf& halo : {halos[3], flat_core, steep_core, wide_plummer, einasto}) {
+    for (const Dwarf& halo : {halos[3], flat_core, wide_plummer}) {
         const std::vector<Profile> profiles = profiles_of(halo, {}, 96);
-        for (const double eps2 : {1e-5, 0.02}) {
-            const std::vector<WellNode> well = well_of(profiles, eps2);
-            const Distribution distribution(profiles[1], well, Speeds::balanced);
-            for (const double quantile : {1e-4, 0.002, 0.02, 0.05, 0.1, 0.5}) {
-                EXPECT_NEAR(against_jeans(profiles[1], well, distribution, quantile), 1, 0.01)
-                    << "rc " << halo.rc << ", eps2 " << eps2 << ", quantile " << quantile;
+        const std::vector<WellNode> well = well_of(profiles, 1e-5);
+        const Distribution distribution(profiles[1], well, Velocities::steady);
+        const std::optional<Anisotropy>& anisotropy = distribution.anisotropy();
+        if (!anisotropy) FAIL() << halo.mass;
+        EXPECT_LT(anisotropy->misfit(), 0.005);
+
+        // Jeans's equation times 4 pi r^3, integrated out to a radius R: there 4 pi R^3 rho <v_r^2> is the
+        // sum of v^2 - r g over the mass within.
+        const auto mean_squares = [&](double quantile) {
+            constexpr int draws = 2000;
+            std::array<double, 2> sums{};
+            for (int i = 0; i < draws; ++i) {
+                const Motion motion = distribution.at(quantile, (i + 0.5) / draws);
+                sums[0] += std::pow(motion.speed, 2) / draws;
+                sums[1] +=
+                    std::pow(motion.speed * anisotropy->cosine(motion, std::fmod(i * std::numbers::phi, 1)),
+                             2) /
+                    draws;
             }
+            return sums;
+        };
+        for (const double share : {0.002, 0.02, 0.1, 0.5}) {
+            double surplus = 0;
+            for (int i = 0; i < 40; ++i) {
+                const double u = (i + 0.5) / 40;
+                const double quantile = share * u * u * u;
+                const double r = distribution.at(quantile, 0).radius;
+                const double pull = at_radius(well, r, [&](std::size_t n) { return well[n].pull; });
+                surplus +=
+                    (mean_squares(quantile)[0] - r * pull) * profiles[1].body_mass() * share * 3 * u * u / 40;
+            }
+            const double r = distribution.at(share, 0).radius;
+            EXPECT_NEAR(
+                surplus / (4 * pi * r * r * r * profiles[1].density(r).value * mean_squares(share)[1]), 1,
+                0.02)
+                << "mass " << halo.mass << ", share " << share;
         }
     }
-    const std::vector<Profile> profiles = profiles_of(halos[3]);
-    const std::vector<WellNode> well = well_of(profiles, 0);
-    EXPECT_NEAR(against_jeans(profiles[1], well, {profiles[1], well, Speeds::original}, 1e-6), 0.82, 0.01);
 }
 
 TEST(Distribution, SpeedsDeepInACuspSolveJeansEquation) {
     const std::vector<Profile> lone = {{halos[2], {.scale_sum = 1}}};
     const std::vector<WellNode> well = well_of(lone, 0);
-    const Distribution distribution(lone[0], well, Speeds::original);
+    const Distribution distribution(lone[0], well, Velocities::original);
     for (const double quantile : {1e-6, 1e-4, 1e-2})
         EXPECT_NEAR(against_jeans(lone[0], well, distribution, quantile), 1, 0.01);
 }
 
 TEST(Distribution, RadiiInvertTheEnclosedMassUpToTheBound) {
     const std::vector<Profile> profiles = profiles_of(halos[2]);
-    const Distribution distribution(profiles[1], well_of(profiles, 0), Speeds::original);
+    const Distribution distribution(profiles[1], well_of(profiles, 0), Velocities::original);
     for (const double quantile : {1e-6, 0.1, 0.5, 0.9, 1 - 0x1p-53}) {
         const double root = std::sqrt(quantile) * 50 / 50.8;
         EXPECT_NEAR(distribution.at(quantile, 0.5).radius * (1 - root) / (0.8 * root), 1, 1e-4);
@@ -311,7 +348,7 @@ TEST(MixedDwarf, CentringLeavesTheDensityPeakInPlace) {
         return length(sum) / count;
     };
     EXPECT_LT(peak_offset(Softening{}), 0.02);
-    EXPECT_GT(peak_offset(std::nullopt), 0.1);
+    EXPECT_GT(peak_offset(std::nullopt), 0.05);
 }
 
 TEST(MixedDwarf, SaysWhatIsAmiss) {

@@ -25,12 +25,12 @@ double half_mass_radius(std::span<const Body> stars) {
     return median([&](Vec3 x) { return length(x - centre); });
 }
 
-/// The stars' mean half-mass radius from 0.1 to 0.2 Gyr, over that at the start. The mean makes up for
-/// having few bodies.
-double growth(const DwarfModel& model, std::size_t count, double eps2) {
+/// The stars' mean half-mass radius over the second half of 100 steps, over that at the start. The mean
+/// makes up for having few bodies.
+double growth(const DwarfModel& model, std::size_t count, double eps2, double timestep = 0.002) {
     const test::LogLines quiet;
     Context context;
-    context.timestep = 0.002;
+    context.timestep = timestep;
     context.steps = 100;
     context.softening = {{eps2}};
     context.theta = 1;
@@ -60,6 +60,16 @@ TEST(LoneDwarf, KeepsItsSizeUnlessItHasTheOriginalsSpeeds) {
 TEST(LoneDwarf, KeepsItsSizeWithFewBodiesAndHeavySoftening) {
     constexpr double eps2 = 0.144 * 0.144;
     EXPECT_NEAR(growth({plummer_stars, plummer_halo, 1000, Softening{{eps2}}}, 2000, eps2), 1, 0.05);
+}
+
+TEST(LoneDwarf, AFlatCoreWithNoIsotropicEquilibriumKeepsItsSize) {
+    constexpr double eps2 = 0.05 * 0.05;
+    DwarfModel model = {
+        {DwarfKind::cored, 40, 1.5, 3, 10, 0, 3}, {DwarfKind::plummer, 0, 1}, 8000, Softening{{eps2}}};
+    model.level = 97;
+    EXPECT_NEAR(growth(model, 8000, eps2, 0.03), 1, 0.02);
+    model.softening.reset();
+    EXPECT_LT(growth(model, 8000, eps2, 0.03), 0.95);
 }
 
 TEST(LoneDwarf, KingAndEinastoSpheresKeepTheirSizes) {
