@@ -14,6 +14,7 @@
 #include <span>
 #include <utility>
 
+#include "app/outputs.hpp"
 #include "app/status.hpp"
 #include "app/version.hpp"
 #include "common/log.hpp"
@@ -29,8 +30,10 @@ using Allocated = std::unique_ptr<char, void (*)(void*)>;
 constexpr std::string_view count_flag = "np";
 constexpr std::string_view marker_flag = "p";
 
+/// A word such as -3, -1,2 or -inf is a value.
 bool is_flag(const std::string& word) {
-    return word.size() > 1 && word.front() == '-' && !parse_number(word);
+    return word.size() > 1 && word.front() == '-' && word.find_first_of("0123456789.", 1) != 1 &&
+           !parse_number(word);
 }
 
 }  // namespace
@@ -67,10 +70,10 @@ public:
             } else if (is_flag(words.front())) {
                 words = words.subspan(read_flag(words));
                 if (flags_.arguments_ == Arguments::script && count_ && last_flag_is(marker_flag)) {
-                    words = take_arguments(words, *count_);
+                    words = take_counted_arguments(words);
                 }
             } else {
-                words = take_arguments(words, flags_.arguments_ == Arguments::script ? words.size() : 1);
+                words = take_arguments(words, 1);
             }
         }
     }
@@ -121,7 +124,7 @@ private:
         }
         const auto answer = [this](Flag flag, std::FILE* stream, const std::function<std::string()>& make) {
             const auto print = [stream, make](const std::string&) {
-                std::fputs(make().c_str(), stream);
+                app::print(stream, make());
                 throw Stop{Stop::Cause::answered};
             };
             entries_.push_back({std::move(flag), print, "About the program:"});
@@ -174,12 +177,19 @@ private:
         int code = try_words(words.first(taken));
         if (code == POPT_ERROR_NOARG && words.size() > 1) code = try_words(words.first(++taken));
         if (code == -1) {
+            if (taken == 2 && !tolerant_ && uses_.back().entry->flag.value == "FILE" &&
+                names_flag(words[1])) {
+                throw InputError(fmt::format("{} needs a file's name, and is followed by the flag {}",
+                                             quote(words[0]), quote(words[1])));
+            }
             if (last_flag_is(count_flag)) read_count(uses_.back().value);
             return taken;
         }
         if (tolerant_) return words.size() > 1 && !words[1].starts_with('-') ? 2 : 1;
         if (code == POPT_ERROR_BADOPT) {
-            throw InputError(fmt::format("unknown option {}; --help lists the flags", quote(words.front())));
+            throw InputError(fmt::format(
+                "unknown option {}; --help lists the flags{}", quote(words.front()),
+                flags_.arguments_ == Arguments::script ? ", and all words after -- go to the script" : ""));
         }
         throw InputError(fmt::format("{}: {}", quote(words.front()), poptStrerror(code)));
     }
@@ -194,6 +204,25 @@ private:
 
     [[nodiscard]] bool last_flag_is(std::string_view name) const {
         return !uses_.empty() && uses_.back().entry->flag.name == name;
+    }
+
+    [[nodiscard]] bool names_flag(std::string_view word) const {
+        return std::ranges::any_of(entries_, [word](const Entry& entry) {
+            return word.substr(0, word.find('=')) == "--" + entry.flag.name ||
+                   word == std::string{'-', entry.flag.letter};
+        });
+    }
+
+    /// They may look like anything. But if there are too few, a flag among them was meant as one.
+    Words take_counted_arguments(Words words) {
+        for (const std::string& word : words.first(std::min(*count_, words.size()))) {
+            if (tolerant_ || !names_flag(word)) continue;
+            const std::string swallowed =
+                fmt::format("-np {} makes {} an argument of the script and no flag", *count_, quote(word));
+            if (words.size() < *count_) throw InputError(swallowed);
+            log::warning(swallowed);
+        }
+        return take_arguments(words, *count_);
     }
 
     /// Returns the words that are left.
@@ -256,17 +285,36 @@ void Flags::ignore(Flag flag) {
     add(std::move(flag), [](const std::string&) {});
 }
 
-std::vector<std::string> Flags::parse(const std::vector<std::string>& words) const {
+std::vector<std::string> Flags::parse(const std::vector<std::string>& words) {
     Parser parser(*this, false);
     parser.read(words);
+    std::map<std::string, std::string> values;
     for (const auto& [entry, value] : parser.uses()) {
+        const std::string& name = entry->flag.name;
+        if (values.contains(name) && values[name] != value)
+            log::note(
+                fmt::format("--{} {} replaces the earlier {}", name, quote(value), quote(values[name])));
+        values[name] = value;
+        given_[name] = entry->flag;
         try {
             entry->take(value);
         } catch (const InputError& error) {
-            throw InputError(fmt::format("--{}: {}", entry->flag.name, error.what()));
+            throw InputError(fmt::format("--{}: {}", name, error.what()));
         }
     }
     return parser.checked_arguments();
+}
+
+std::string Flags::given(std::initializer_list<std::string_view> names) const {
+    std::string list;
+    for (const std::string_view name : names) {
+        const auto found = given_.find(name);
+        if (found == given_.end()) continue;
+        const Flag& flag = found->second;
+        list += fmt::format("{}--{}", list.empty() ? "" : " and ", flag.name);
+        if (flag.letter != '\0') list += fmt::format(" (-{})", flag.letter);
+    }
+    return list;
 }
 
 bool Flags::present(std::string_view name, const std::vector<std::string>& words) const {
@@ -279,9 +327,10 @@ bool Flags::present(std::string_view name, const std::vector<std::string>& words
 std::string Flags::usage() const { return Parser(*this, false).text(poptPrintUsage); }
 
 std::int64_t whole_number(const std::string& word, std::int64_t least, std::int64_t most) {
+    const bool hexadecimal = word.find_first_of("xX") != std::string::npos;
     char* end = nullptr;
     errno = 0;
-    const std::int64_t value = std::strtoll(word.c_str(), &end, 0);
+    const std::int64_t value = std::strtoll(word.c_str(), &end, hexadecimal ? 16 : 10);
     if (word.empty() || *end != '\0' || errno != 0 || value < least || value > most) {
         throw InputError(fmt::format("{} is no whole number from {} to {}", quote(word), least, most));
     }

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,7 +17,7 @@ namespace starstream::app {
 /// Which words of a command line are arguments and not flags. Both applications take `-np K -p`.
 enum class Arguments {
     none,
-    script,   ///< the K words after `-np K -p`, and all from `--` or the first word that is no flag
+    script,   ///< the K words after `-np K -p`, all after `--`, and each other that is no flag or value
     numbers,  ///< each word that reads as a number and is no flag's value; K must be their count
 };
 
@@ -40,7 +42,7 @@ public:
     void add(Flag flag, std::string& target);
     void add(Flag flag, std::optional<std::string>& target);
     void add(Flag flag, std::optional<double>& target);  ///< finite
-    /// Decimal, 0x hexadecimal or 0 octal.
+    /// Decimal, also with leading zeros, or hexadecimal after 0x.
     void add(Flag flag, std::optional<int>& target, int least, int most);
     /// From -2^31 to 2^32 - 1, taken modulo 2^32.
     void add_seed(Flag flag, std::optional<std::uint32_t>& target);
@@ -50,7 +52,11 @@ public:
     void ignore(Flag flag);
 
     /// Returns the arguments.
-    [[nodiscard]] std::vector<std::string> parse(const std::vector<std::string>& words) const;
+    [[nodiscard]] std::vector<std::string> parse(const std::vector<std::string>& words);
+
+    /// After parse(): those of the flags of these long names that were given, as in "--timing (-t) and
+    /// --result".
+    [[nodiscard]] std::string given(std::initializer_list<std::string_view> names) const;
 
     /// Whether `words` hold the flag of that long name, in either spelling. It sets no target, so a
     /// command can ask before it adds the flags whose meaning depends on the answer.
@@ -72,6 +78,7 @@ private:
     Arguments arguments_;
     std::string heading_;
     std::vector<Entry> entries_;
+    std::map<std::string, Flag, std::less<>> given_;  ///< by long name
 };
 
 /// A flag's value as a number. Both throw InputError.

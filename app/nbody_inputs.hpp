@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "app/command_files.hpp"
 #include "app/nbody_options.hpp"
 #include "app/session.hpp"
 #include "nbody/scoring/histogram_reader.hpp"
@@ -21,26 +22,21 @@ struct NamedText {
 /// All that decides a result. A checkpoint holds it, so that a run can resume without -f or --seed.
 struct NbodyRecipe {
     NamedText script;
-    std::vector<std::string> arguments;
+    std::vector<std::string> arguments{};
     std::uint32_t seed = 0;
-    std::optional<NamedText> data;
-
-    /// Whether both have the same script and arguments.
-    [[nodiscard]] bool same_workunit(const NbodyRecipe& other) const {
-        return script.text == other.script.text && arguments == other.arguments;
-    }
+    std::uint32_t draw = 0;
+    std::optional<NamedText> data{};
 };
 
 [[nodiscard]] std::string encode(const NbodyRecipe& recipe);
 
-/// Empty if a later release wrote it.
-[[nodiscard]] std::optional<NbodyRecipe> decode_recipe(const std::string& bytes);
+/// Reads the files of -f and -h, and takes what the flags leave open from the first that fits them
+/// of the `stored` recipes.
+[[nodiscard]] NbodyRecipe gather_recipe(const CommandFiles& files, const NbodyOptions& options,
+                                        const std::vector<std::string>& stored);
 
-/// Reads the files of -f and -h, and takes what the flags leave open from `stored`.
-[[nodiscard]] NbodyRecipe gather_recipe(const Session& session, const NbodyOptions& options,
-                                        const std::optional<NbodyRecipe>& stored);
-
-[[nodiscard]] nbody::SimulationInputs simulation_inputs(const Session& session, const NbodyOptions& options,
+[[nodiscard]] nbody::SimulationInputs simulation_inputs(const Session& session, const CommandFiles& files,
+                                                        const NbodyOptions& options,
                                                         const NbodyRecipe& recipe);
 
 }  // namespace starstream::app

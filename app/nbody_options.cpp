@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include <limits>
 #include <map>
 
 #include "app/flags.hpp"
 #include "common/error.hpp"
 #include "common/log.hpp"
+#include "common/text_input.hpp"
 
 namespace starstream::app {
 namespace {
@@ -104,6 +105,10 @@ void add_simulation_flags(Flags& flags, NbodyOptions& options) {
     flags.add({"input-file", 'f', "FILE", "the Lua script"}, options.script_file);
     flags.add_seed({"seed", 'e', "N", "its argSeed; by default the checkpoint's, or else the clock's"},
                    options.seed);
+    flags.add({"draw", '\0', "N", "any but 0 gives the script other random numbers, whatever its seed"},
+              [&options](const std::string& value) {
+                  options.draw = whole_number(value, 0, std::numeric_limits<std::uint32_t>::max());
+              });
     flags.add({"verify-file", 'v', "", "check it and list its settings, without taking a step"},
               options.verify);
     flags.add({"lua-debug-libraries", 'a', "", "give it io, os and the other withheld libraries"},
@@ -113,6 +118,14 @@ void add_simulation_flags(Flags& flags, NbodyOptions& options) {
     flags.add({"histogram-file", 'h', "FILE", "score against this data histogram"}, options.data_file);
     flags.add({"histoout-file", 'z', "FILE", "write the histogram"}, options.histogram_output);
     flags.add({"output-file", 'o', "FILE", "write the bodies"}, options.body_output);
+    using nbody::BodyColumns;
+    flags.add({"output-cartesian", 'x', "", "give body files the columns x y z v_x v_y v_z mass"},
+              [&options](const std::string&) { options.body_columns = BodyColumns::cartesian; });
+    flags.add({"output-lbrcartesian", 'b', "", "the same with l b r and v_los, unless -x is given"},
+              [&options](const std::string&) {
+                  if (options.body_columns != BodyColumns::cartesian)
+                      options.body_columns = BodyColumns::lbr_cartesian;
+              });
     flags.add({"print-histogram", 'm', "", "print the final histogram on standard error"},
               options.print_histogram);
     flags.add({"timing", 't', "", "print the seconds spent in stepping"}, options.timing);
@@ -127,6 +140,30 @@ void add_foreign_flags(Flags& flags, bool& viewer) {
     flags.ignore({"use-gpu", '\0', "", ""});
     flags.ignore({"use-cuda", '\0', "", ""});
     flags.ignore({"abort-nsteps", '\0', "N", ""});
+    flags.add({"y", 'y', "", ""}, [](const std::string&) {
+        throw InputError("-y is a flag of MilkyWay@home up to release 1.84, which Starstream does not have");
+    });
+}
+
+/// No mode passes over a flag in silence, and none but a check of the command line over an output.
+void check_mode(const Flags& flags, const NbodyOptions& options) {
+    const std::string outputs = flags.given({"output-file", "histoout-file", "print-histogram", "timing"});
+    if (options.verify) {
+        if (options.match) throw InputError("--verify-file and a match of two histograms exclude each other");
+        for (const std::string& unused : {outputs, flags.given({"result"})}) {
+            if (!unused.empty())
+                log::warning(fmt::format("--verify-file takes no step, and writes nothing for {}", unused));
+        }
+    } else if (options.match) {
+        if (!outputs.empty())
+            throw InputError(fmt::format("a match runs no simulation, so it has nothing for {}", outputs));
+        if (!options.arguments.empty())
+            throw InputError(
+                fmt::format("a match takes no arguments, and has {}", quote(options.arguments[0])));
+        const std::string unused = flags.given(
+            {"input-file", "seed", "draw", "lua-debug-libraries", "output-cartesian", "output-lbrcartesian"});
+        if (!unused.empty()) log::warning(fmt::format("a match runs no script, and does not use {}", unused));
+    }
 }
 
 }  // namespace
@@ -141,6 +178,7 @@ NbodyOptions parse_nbody_options(const Session& session, const std::vector<std::
     MatchFlags match(flags, words);
     options.arguments = flags.parse(words);
     options.match = match.request();
+    check_mode(flags, options);
     if (viewer) log::note("Starstream has no viewer; running without one");
     return options;
 }

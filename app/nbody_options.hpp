@@ -7,6 +7,7 @@
 
 #include "app/run_options.hpp"
 #include "app/session.hpp"
+#include "nbody/output/body_file.hpp"
 #include "nbody/scoring/score.hpp"
 
 namespace starstream::app {
@@ -22,11 +23,13 @@ struct NbodyOptions {
     std::optional<std::string> script_file;
     std::vector<std::string> arguments;
     std::optional<std::uint32_t> seed;
+    std::optional<std::uint32_t> draw;
     bool debug_libraries = false;
 
     std::optional<std::string> data_file;
     std::optional<std::string> histogram_output;
     std::optional<std::string> body_output;
+    nbody::BodyColumns body_columns = nbody::BodyColumns::by_workunit;
     bool print_histogram = false;
     bool timing = false;
 

@@ -1,5 +1,6 @@
 #include "app/process.hpp"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -43,7 +44,14 @@ void catch_stop_signals() {
 
 int stop_signal() { return caught_signal; }
 
-void survive_file_size_limit() { std::signal(SIGXFSZ, SIG_IGN); }
+void survive_failed_writes() {
+    std::signal(SIGXFSZ, SIG_IGN);
+    std::signal(SIGPIPE, SIG_IGN);
+    // Else the next file to be opened would get a closed stream's number, and with it the log.
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+    }
+}
 
 bool set_process_priority(int level) {
     constexpr std::array nice_values = {19, 10, 0, -5, -10};

@@ -37,7 +37,7 @@ int status_of(const Stop& stop) {
 
 int run_program(Application application, const std::string& name, Command command,
                 const std::vector<std::string>& words) {
-    survive_file_size_limit();
+    survive_failed_writes();
     std::unique_ptr<Session> session;
     int status = 0;
     try {

@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdio>
-#include <exception>
 #include <thread>
+#include <utility>
 
 #include "app/device_choice.hpp"
 #include "app/process.hpp"
@@ -15,7 +14,6 @@
 #include "checkpoint/store.hpp"
 #include "cl_util/open_engine.hpp"
 #include "common/arithmetic.hpp"
-#include "common/atomic_file.hpp"
 #include "common/log.hpp"
 #include "common/simd.hpp"
 
@@ -40,7 +38,6 @@ double now() {
 
 /// A thread inherits its priority, so this comes before any is started.
 cl_util::EngineRequest prepare_process(const Session& session, const RunOptions& options) {
-    if (!options.result_file.empty()) check_writable(session.resolve(options.result_file));
     if (const std::optional<int> level = gpu_settings(session, options).process_priority) {
         if (!set_process_priority(*level)) log::detail("The system does not allow a higher priority");
     }
@@ -51,33 +48,44 @@ cl_util::EngineRequest prepare_process(const Session& session, const RunOptions&
 
 class Run::Loop {
 public:
-    Loop(Session& session, const RunOptions& options)
+    Loop(Session& session, const RunOptions& options, const CommandFiles& files)
         : session_(session),
           options_(options),
           no_gpu_checkpoints_(gpu_settings(session, options).no_checkpoints),
           devices_(prepare_process(session, options)),
-          store_(options.checkpoint_file, std::string(application_name(session.application()))) {}
+          store_(options.checkpoint_file, std::string(application_name(session.application())),
+                 files.guard()) {
+        if (!options.result_file.empty()) files.add_output(options.result_file, "--result");
+    }
 
     DeviceChoice& devices() { return devices_; }
     [[nodiscard]] double seconds() const { return worked_; }
 
-    [[nodiscard]] std::optional<std::string> stored_recipe() const {
-        return may_resume() ? store_.recipe() : std::nullopt;
+    [[nodiscard]] std::vector<std::string> stored_recipes() const {
+        return may_resume() ? store_.recipes() : std::vector<std::string>();
     }
 
     void obey_during_set_up() {
         if (!started_) await_leave_to_work();
     }
 
-    void execute(Job& job, const std::string& recipe) {
+    bool resume(Job& job) {
+        if (job_ == &job) return resumed_;
         job_ = &job;
+        if (may_resume()) {
+            // Another host must be able to confirm a BOINC result.
+            using checkpoint::OtherArithmetic;
+            resumed_ = store_.resume(
+                job, session_.under_boinc() ? OtherArithmetic::refuse : OtherArithmetic::resume);
+        } else {
+            store_.give_up_earlier(job);
+        }
+        return resumed_;
+    }
+
+    void execute(Job& job, const std::string& recipe) {
         recipe_ = recipe;
-        // Another host must be able to confirm a BOINC result.
-        using checkpoint::OtherArithmetic;
-        const bool resumed =
-            may_resume() &&
-            store_.resume(job, session_.under_boinc() ? OtherArithmetic::refuse : OtherArithmetic::resume);
-        unsaved_ = !resumed;
+        unsaved_ = !resume(job);
         session_.report_progress(job.progress());
         if (!job.finished()) await_leave_to_work();
 
@@ -98,23 +106,19 @@ public:
         if (keeps_checkpoint() || now() - saved_at_ > work_worth_saving_seconds) save();
     }
 
-    void finish(std::string_view tags, const std::function<void()>& write_outputs) {
-        const std::string all_tags =
-            fmt::format("<arithmetic_version>{}</arithmetic_version>\n{}", arithmetic_version, tags);
-        std::exception_ptr failure;
-        const auto attempt = [&](const std::function<void()>& write) {
-            try {
-                if (write) write();
-            } catch (const OutputError&) {
-                if (!failure) failure = std::current_exception();
-                save();
-            }
-        };
-        attempt(write_outputs);
-        if (!tags.empty() || !options_.result_file.empty())
-            attempt([&] { publish_tags(session_, options_, all_tags); });
-        if (failure) std::rethrow_exception(failure);
-        if (job_ != nullptr && !keeps_checkpoint()) store_.remove(*job_);
+    void finish(std::string_view tags, Outputs outputs) {
+        if (!tags.empty() || !options_.result_file.empty()) {
+            add_tags(
+                outputs, session_, options_,
+                fmt::format("<arithmetic_version>{}</arithmetic_version>\n{}", arithmetic_version, tags));
+        }
+        try {
+            write_all(outputs);
+        } catch (const OutputError&) {
+            save();
+            throw;
+        }
+        if (!keeps_checkpoint()) store_.remove();
     }
 
 private:
@@ -247,6 +251,7 @@ private:
     Job* job_ = nullptr;
     std::string recipe_;
     cl_util::Engine engine_;
+    bool resumed_ = false;
     bool started_ = false;  ///< the job has an engine
     bool unsaved_ = false;  ///< the job is ahead of its checkpoint
     bool warned_ = false;
@@ -257,23 +262,18 @@ private:
     double copied_at_ = 0;
 };
 
-Run::Run(Session& session, const RunOptions& options) : loop_(std::make_unique<Loop>(session, options)) {}
+Run::Run(Session& session, const RunOptions& options, const CommandFiles& files)
+    : loop_(std::make_unique<Loop>(session, options, files)) {}
 Run::~Run() = default;
 
 const cl_util::Engine& Run::cpu() const { return loop_->devices().cpu(); }
-std::optional<std::string> Run::stored_recipe() { return loop_->stored_recipe(); }
+std::vector<std::string> Run::stored_recipes() { return loop_->stored_recipes(); }
+bool Run::resume(Job& job) { return loop_->resume(job); }
 void Run::open_device_early(const checkpoint::Workload& workload) { loop_->devices().open_early(workload); }
 void Run::obey_during_set_up() { loop_->obey_during_set_up(); }
 void Run::execute(Job& job, const std::string& recipe) { loop_->execute(job, recipe); }
 double Run::seconds() const { return loop_->seconds(); }
 
-void Run::finish(std::string_view tags, const std::function<void()>& write_outputs) {
-    loop_->finish(tags, write_outputs);
-}
-
-void publish_tags(const Session& session, const RunOptions& options, std::string_view tags) {
-    std::fwrite(tags.data(), 1, tags.size(), stderr);
-    if (!options.result_file.empty()) write_file_atomically(session.resolve(options.result_file), tags);
-}
+void Run::finish(std::string_view tags, Outputs outputs) { loop_->finish(tags, std::move(outputs)); }
 
 }  // namespace starstream::app

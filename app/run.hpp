@@ -6,19 +6,21 @@
 //     add_run_flags(flags, session, options);
 //     const std::vector<std::string> arguments = flags.parse(words);
 //
-//     Run run(session, options);
-//     check_writable(session.resolve(output_file));  // and every other refusal
-//     SomeJob job(session.resolve(input_file), arguments, *run.cpu().threads);
+//     const CommandFiles files(session);
+//     Run run(session, options, files);
+//     files.add_output(output_file, "-o");  // and every other refusal
+//     SomeJob job(*files.read(input_file, "-f", max_bytes), arguments, *run.cpu().threads);
 //     run.execute(job);
-//     run.finish(tags_of(job), [&] { write_file_atomically(session.resolve(output_file), ...); });
+//     run.finish(tags_of(job), {[&] { write_file_atomically(session.resolve(output_file), ...); }});
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "app/command_files.hpp"
+#include "app/outputs.hpp"
 #include "app/run_options.hpp"
 #include "app/session.hpp"
 #include "checkpoint/job.hpp"
@@ -27,8 +29,8 @@ namespace starstream::app {
 
 class Run {
 public:
-    /// Refuses a --result that cannot be written. Make the job after the Run: it must end first.
-    Run(Session& session, const RunOptions& options);
+    /// Declares --result and the checkpoint to `files`. Make the job after the Run: it must end first.
+    Run(Session& session, const RunOptions& options, const CommandFiles& files);
     ~Run();
     Run(const Run&) = delete;
     Run& operator=(const Run&) = delete;
@@ -36,9 +38,9 @@ public:
     /// The granted threads and SIMD level, for a job's set-up.
     [[nodiscard]] const cl_util::Engine& cpu() const;
 
-    /// The `recipe` of the newest intact checkpoint of this application, whatever its workunit.
-    /// There is none with --ignore-checkpoint.
-    [[nodiscard]] std::optional<std::string> stored_recipe();
+    /// The `recipe` of each intact checkpoint of this application, newest first, whatever its workunit.
+    /// There are none with --ignore-checkpoint.
+    [[nodiscard]] std::vector<std::string> stored_recipes();
 
     /// Starts to open the device on another thread, which hides a driver's start-up behind a
     /// job's set-up. Optional; call it as soon as the size of the job is known.
@@ -47,6 +49,9 @@ public:
     /// For a long set-up to call often: idles while BOINC has suspended the task, and throws Stop if
     /// it is to end. It does nothing once the job is being advanced.
     void obey_during_set_up();
+
+    /// Restores the job if it has a checkpoint, and returns whether it had. Optional before execute().
+    bool resume(checkpoint::Job& job);
 
     /// Resumes the job if it has a checkpoint, chooses and tests a device, and advances the job to
     /// its end. On the way it checkpoints, shows progress, obeys BOINC and signals (by throwing
@@ -57,18 +62,14 @@ public:
     /// The time that execute() spent in advancing the job.
     [[nodiscard]] double seconds() const;
 
-    /// Calls `write_outputs`, publishes `tags` after an <arithmetic_version> tag, and removes the
-    /// checkpoint. If a file cannot be written, the tags are still printed, the checkpoint stays,
+    /// Writes `outputs`, publishes `tags` after an <arithmetic_version> tag, and removes the
+    /// checkpoint. If one cannot be written, the others still are, the checkpoint stays,
     /// and the OutputError goes on. The job must still exist.
-    void finish(std::string_view tags, const std::function<void()>& write_outputs = {});
+    void finish(std::string_view tags, Outputs outputs = {});
 
 private:
     class Loop;
     std::unique_ptr<Loop> loop_;
 };
-
-/// Prints `tags` (whole lines) on standard error and writes them to --result. It is for a result
-/// that needs no Run, such as a match of two histograms.
-void publish_tags(const Session& session, const RunOptions& options, std::string_view tags);
 
 }  // namespace starstream::app

@@ -24,6 +24,13 @@ struct Letters {
     }
 };
 
+std::function<void(const std::string&)> file_name(std::string& target) {
+    return [&target](const std::string& name) {
+        if (name.empty()) throw InputError("the file's name is empty");
+        target = name;
+    };
+}
+
 void add_device_flags(Flags& flags, Letters letter, cl_util::EngineRequest& engine) {
     flags.heading("Devices");
     flags.add({"backend", '\0', "NAME", "auto (the fastest for the job), cpu, cuda or opencl"},
@@ -83,7 +90,7 @@ void add_checkpoint_flags(Flags& flags, Letters letter, RunOptions& options) {
     flags.heading("Checkpoints");
     flags.add(
         {"checkpoint", letter('c', '\0'), "FILE", fmt::format("the file ({})", options.checkpoint_file)},
-        options.checkpoint_file);
+        file_name(options.checkpoint_file));
     flags.add({"checkpoint-interval", letter('w', '\0'), "SECONDS",
                "the time between two (900); negative for none"},
               [&options](const std::string& value) {
@@ -106,7 +113,7 @@ void add_run_flags(Flags& flags, const Session& session, RunOptions& options) {
 
     flags.heading("Reporting");
     flags.add({"result", '\0', "FILE", "write the result tags, the same bytes on every host"},
-              options.result_file);
+              file_name(options.result_file));
     flags.add({"progress", 'P', "", "show progress and the time left"}, options.progress);
     const auto be_verbose = [&options](const std::string&) {
         options.verbose = true;

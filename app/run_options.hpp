@@ -26,7 +26,7 @@ struct RunOptions {
 /// Adds every flag about devices, threads, pacing, checkpoints, progress, diagnostics and --result,
 /// with the letters of the session's application. That leaves to a command:
 ///
-///     nbody       -f -h -z -o -m -t -e -s -S -V -D -Q -A -v -a, the later match switches, the viewer's
+///     nbody       -f -h -z -o -m -t -x -b -e -s -S -V -D -Q -A -v -a, the later match switches, the viewer's
 ///     separation  -a -s -f -y -o -e -t --integral
 void add_run_flags(Flags& flags, const Session& session, RunOptions& options);
 

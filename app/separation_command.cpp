@@ -1,10 +1,10 @@
 // `starstream separation`: scores a bundle of models against a stripe, or draws a mock catalogue.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <ctime>
 #include <filesystem>
+#include <utility>
 
 #include "app/commands.hpp"
 #include "app/run.hpp"
@@ -12,6 +12,7 @@
 #include "common/log.hpp"
 #include "common/text_input.hpp"
 #include "separation/bundle.hpp"
+#include "separation/footprint.hpp"
 #include "separation/job.hpp"
 #include "separation/membership.hpp"
 #include "separation/mock.hpp"
@@ -28,6 +29,7 @@ constexpr const char* likelihood_file = "results.txt";
 struct Request {
     std::string parameter_file = "astronomy_parameters.txt";
     std::string star_file = "stars.txt";
+    bool star_file_given = false;
     std::optional<std::string> bundle_file;
     std::vector<std::string> numbers;
     separation::Options options;
@@ -77,31 +79,23 @@ Request parse_request(const Session& session, const std::vector<std::string>& wo
     if (request.bundle_file && !request.numbers.empty()) {
         throw InputError("sets come from --bundle or from the command line, not from both");
     }
+    request.star_file_given = !flags.given({"star-points-file"}).empty();
+    if (request.mock_stars) {
+        if (const std::string outputs = flags.given({"result", "print-likelihood-text"}); !outputs.empty())
+            throw InputError(fmt::format("--mock scores nothing, so it has nothing for {}", outputs));
+        if (const std::string unused = flags.given({"star-points-file", "integral"}); !unused.empty())
+            log::warning(fmt::format("--mock scores nothing, and does not use {}", unused));
+    }
     request.seed = seed.value_or(static_cast<std::uint32_t>(std::time(nullptr)));
+    if (!seed && !request.mock_stars && !request.output_file.empty())
+        log::note(fmt::format("Using --seed {}, from the clock", request.seed));
     return request;
 }
 
-/// An output must be writable, and must not replace an input.
-void check_outputs(const Session& session, const Request& request) {
-    const std::string likelihood = request.write_likelihood ? likelihood_file : "";
-    const std::string stars = request.mock_stars ? "" : request.star_file;
-    for (const std::string& output : {request.output_file, likelihood, request.run.result_file}) {
-        if (output.empty()) continue;
-        check_writable(session.resolve(output));
-        for (const std::string& input : {request.parameter_file, stars, request.bundle_file.value_or("")}) {
-            std::error_code absent;
-            if (!input.empty() &&
-                std::filesystem::equivalent(session.resolve(input), session.resolve(output), absent)) {
-                throw InputError(fmt::format("{} is an input, and would be overwritten", output));
-            }
-        }
-    }
-}
-
-void print(const std::string& text) {
-    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-        throw OutputError("cannot write to standard output");
-    }
+separation::Bundle read_bundle(const CommandFiles& files, const Request& request) {
+    if (!request.bundle_file) return separation::Bundle(request.numbers);
+    return {*files.read(*request.bundle_file, "--bundle", separation::limits::bundle_file_bytes),
+            *request.bundle_file};
 }
 
 void write_mock(const Session& session, const Request& request, const separation::Survey& survey,
@@ -114,19 +108,24 @@ void write_mock(const Session& session, const Request& request, const separation
         quote(std::filesystem::path(request.parameter_file).filename().string()),
         request.options.modfit ? ", --modfit" : "", request.options.broken_power_law ? ", --newbg" : "",
         request.seed, separation::format_stars(mock.stars));
-    if (request.output_file.empty()) return print(text);
+    if (request.output_file.empty()) return print(stdout, text);
     write_file_atomically(session.resolve(request.output_file), text);
 }
 
 /// The draws run on from set to set, and the file holds the last set's.
-void write_members(const std::string& path, separation::BundleJob& job, std::uint32_t seed) {
+void add_memberships(Outputs& outputs, const std::string& path, separation::BundleJob& job,
+                     std::uint32_t seed) {
     Random random(seed);
     separation::Membership membership;
+    std::string summary;
     for (std::size_t set = 0; set < job.models().size(); ++set) {
         membership = draw_membership(job.stripe(), job.models()[set], job.results()[set], random);
-        print(format_summary(job.stripe(), job.models()[set], job.results()[set], membership));
+        summary += format_summary(job.stripe(), job.models()[set], job.results()[set], membership);
     }
-    write_file_atomically(path, format_members(job.stripe(), membership));
+    outputs.emplace_back([&job, path, membership = std::move(membership)] {
+        write_file_atomically(path, format_members(job.stripe(), membership));
+    });
+    outputs.emplace_back([summary = std::move(summary)] { print(stdout, summary); });
 }
 
 void warn_of_hidden_streams(const std::vector<Result>& results) {
@@ -144,35 +143,45 @@ void warn_of_hidden_streams(const std::vector<Result>& results) {
 
 void run_separation_command(Session& session, const std::vector<std::string>& words) {
     const Request request = parse_request(session, words);
-    const separation::Bundle bundle = request.bundle_file
-                                          ? separation::read_bundle(session.resolve(*request.bundle_file))
-                                          : separation::Bundle(request.numbers);
-    const separation::Parameters parameters =
-        separation::read_parameters(session.resolve(request.parameter_file), bundle.script_arguments());
+    const CommandFiles files(session);
+    const separation::Bundle bundle = read_bundle(files, request);
+    const separation::Parameters parameters = separation::parse_parameters(
+        *files.read(request.parameter_file, "-a", separation::limits::parameter_file_bytes),
+        request.parameter_file, bundle.script_arguments());
     std::vector<Model> models = bundle.models(parameters);
     if (request.options.broken_power_law && has_quadratic_term(parameters.model.background)) {
         log::warning("ignoring a, b and c: the background of --newbg has no quadratic term");
     }
-    check_outputs(session, request);
+    if (!request.mock_stars || request.star_file_given) files.protect(request.star_file, "-s");
+    if (!request.output_file.empty()) files.add_output(request.output_file, "-o");
+    if (request.write_likelihood) files.add_output(likelihood_file, "-t");
     if (request.mock_stars) return write_mock(session, request, parameters.survey, models);
 
-    Run run(session, request.run);
-    separation::BundleJob job({parameters.survey, separation::read_stars(session.resolve(request.star_file)),
-                               request.options, run.cpu()},
+    Run run(session, request.run, files);
+    std::vector<separation::Star> stars = separation::parse_stars(
+        *files.read(request.star_file, "-s", separation::limits::star_file_bytes), request.star_file);
+    const separation::Footprint footprint(parameters.survey, stars, request.star_file);
+    separation::BundleJob job({parameters.survey, std::move(stars), request.options, run.cpu()},
                               std::move(models));
+    // Work that an earlier release began on such stars may still be finished.
+    if (!run.resume(job)) footprint.refuse_foreign_stars();
+    footprint.warn_of_strays();
     run.execute(job);
     log::detail(fmt::format("Evaluated the sets in {:.6f} s", run.seconds()));
     warn_of_hidden_streams(job.results());
+
     // The run loop no longer stands by to replace a GPU that fails.
     job.use_engine(run.cpu());
-    run.finish(separation::format_tags(job.results(), parameters.free.size()), [&] {
-        if (!request.output_file.empty())
-            write_members(session.resolve(request.output_file), job, request.seed);
-        if (request.write_likelihood) {
+    Outputs outputs;
+    if (!request.output_file.empty())
+        add_memberships(outputs, session.resolve(request.output_file), job, request.seed);
+    if (request.write_likelihood) {
+        outputs.emplace_back([&] {
             write_file_atomically(session.resolve(likelihood_file),
                                   separation::format_fixed(job.results().back().likelihood, 15));
-        }
-    });
+        });
+    }
+    run.finish(separation::format_tags(job.results(), parameters.free.size()), std::move(outputs));
 }
 
 }  // namespace starstream::app

@@ -42,6 +42,11 @@ Contents decode(std::string_view bytes) {
     return contents;
 }
 
+bool has_later_container(std::string_view bytes) {
+    return bytes.size() >= magic.size() + sizeof container_version &&
+           Reader(bytes.substr(magic.size())).u32() > container_version;
+}
+
 bool looks_like_checkpoint(std::string_view bytes) {
     return magic.starts_with(bytes.substr(0, magic.size()));
 }

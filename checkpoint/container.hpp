@@ -25,6 +25,9 @@ struct Contents {
 /// Throws CheckpointError for anything but the unchanged output of encode().
 [[nodiscard]] Contents decode(std::string_view bytes);
 
+/// Whether the header names a later version of the container, whose soundness this release cannot judge.
+[[nodiscard]] bool has_later_container(std::string_view bytes);
+
 /// Whether `bytes` begin as a checkpoint does, as far as they go.
 [[nodiscard]] bool looks_like_checkpoint(std::string_view bytes);
 

@@ -1,11 +1,15 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "checkpoint/container.hpp"
 #include "checkpoint/job.hpp"
+#include "common/file_guard.hpp"
 
 namespace starstream::checkpoint {
 
@@ -13,30 +17,62 @@ namespace starstream::checkpoint {
 /// ends in bits that no other host reproduces.
 enum class OtherArithmetic { resume, refuse };
 
-/// A run's checkpoint, and the one before it at the same path with ".previous" added.
+/// One run's checkpoints, among those of all runs that were given the same path. A run keeps its newest
+/// in a slot, which is that path or the path with ".run2", ".run3" ... added, and the one before it
+/// under the slot's name with ".previous" added. It replaces and removes only damaged checkpoints and
+/// its own: those that it wrote, resumed from or was told to give up.
 class Store {
 public:
-    Store(const std::string& path, std::string application);
+    /// Declares its files to `files`, and so throws FileConflict if `path` has another use.
+    Store(std::string path, std::string application,
+          std::shared_ptr<FileGuard> files = std::make_shared<FileGuard>());
 
-    [[nodiscard]] const std::string& path() const { return paths_.front(); }
+    /// The slot in use.
+    [[nodiscard]] const std::string& path() const { return slot_; }
 
-    /// The recipe of the newest intact checkpoint of this application, whatever its identity.
-    [[nodiscard]] std::optional<std::string> recipe() const;
+    /// The recipes of this application's intact checkpoints, newest first, whatever their identities.
+    [[nodiscard]] std::vector<std::string> recipes() const;
 
     /// Restores `job` from the newest checkpoint that is its own and intact, and returns whether
     /// there was one. Logs one line if there is any file: what it resumed from, and why not from another.
     bool resume(Job& job, OtherArithmetic other_arithmetic);
 
+    /// In place of resume(): leaves the job as it is, and lets its earlier checkpoints be replaced.
+    void give_up_earlier(const Job& job);
+
     /// Throws OutputError, leaving the older checkpoints usable, if the file cannot be written.
     void save(Job& job, const std::string& recipe);
 
-    /// Removes the job's checkpoints and damaged ones. Another run's stay, as does a file of another kind.
-    void remove(const Job& job) const;
+    void remove();
 
 private:
-    std::array<std::string, 2> paths_;  ///< newest first
+    struct Owned {
+        std::string mark;  ///< tells this file from one that another run has since put in its place
+        bool damaged = false;
+    };
+    struct Found {
+        std::string path;
+        Contents contents;
+        std::string mark;
+    };
+
+    /// Empty if no file is there. Throws CheckpointError for all but an intact one, and owns a damaged one.
+    [[nodiscard]] std::optional<Found> examine(const std::string& path);
+    [[nodiscard]] bool has_identity(const Found& found, const Job& job) const;
+    bool own_if_earlier(const std::string& path, const Job& job, OtherArithmetic other_arithmetic);
+    void take_over(const Found& found, const std::string& slot, Job& job);
+
+    [[nodiscard]] bool owns(const std::string& path) const;
+    [[nodiscard]] bool is_free(const std::string& slot) const;
+    void declare(const std::string& slot) const;
+    [[nodiscard]] bool save_in(const std::string& slot, const std::string& bytes);
+    void clear(const std::string& slot);
+
+    std::string first_slot_;
+    std::string slot_;
     std::string application_;
-    bool only_previous_is_good_ = false;
+    std::shared_ptr<FileGuard> files_;
+    std::map<std::string, Owned> owned_;  ///< by path
 };
 
 }  // namespace starstream::checkpoint

@@ -55,9 +55,9 @@ void FileGuard::refuse_conflict(const Uses& others, const std::string& role, con
                                                use.partial ? other_role : role, quote(named.path),
                                                use.partial ? role : other_role, quote(written.path)));
             }
-            throw FileConflict(fmt::format(
-                "{} and {} both name {}{}, and an output may not replace an input or another output",
-                other_role, role, quote(other.path), other.path == use.path ? "" : " as " + quote(use.path)));
+            throw FileConflict(fmt::format("{} and {} both name {}{}, which would be overwritten", other_role,
+                                           role, quote(other.path),
+                                           other.path == use.path ? "" : " (as " + quote(use.path) + ")"));
         }
     }
 }

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "common/rows.hpp"
 #include "separation/input/context.hpp"
-#include "separation/input/rows.hpp"
 
 namespace starstream::separation {
 
@@ -18,9 +18,13 @@ Bundle::Bundle(const std::vector<std::string>& words) : name_("the command line"
 
 Bundle::Bundle(std::string_view text, const std::string& name) : name_(name) {
     LineReader reader(text, name);
-    while (const std::optional<std::string_view> row = next_row(reader)) {
+    TabCheck tabs;
+    while (const std::optional<std::string_view> line = next_row(reader)) {
         if (rows_.size() == limits::sets) reader.fail(fmt::format("the limit is {} sets", limits::sets));
-        rows_.push_back({reader.line_number(), append_numbers(*row, reader, numbers_)});
+        const Row row(*line, reader);
+        tabs.check(row, row.size());
+        for (std::size_t column = 0; column < row.size(); ++column) numbers_.push_back(row.finite(column));
+        rows_.push_back({reader.line_number(), row.size()});
     }
     if (rows_.empty()) reader.fail("the file holds no set");
     for (std::size_t i = 0; i < rows_.front().size; ++i) arguments_.push_back(fmt::format("{}", numbers_[i]));
@@ -33,7 +37,7 @@ std::vector<Model> Bundle::models(const Parameters& parameters) const {
         throw InputError(fmt::format("{}: the limit is {} sets", name_, limits::sets));
     }
     std::vector<Model> models;
-    for (const Row& row : rows_) {
+    for (const Line& row : rows_) {
         const std::string place = row.line == 0 ? name_ : fmt::format("{}, line {}", name_, row.line);
         if (row.size % size != 0) {
             throw InputError(
@@ -47,11 +51,6 @@ std::vector<Model> Bundle::models(const Parameters& parameters) const {
         }
     }
     return models;
-}
-
-Bundle read_bundle(const std::string& path) {
-    constexpr std::size_t max_file_bytes = 128 << 20;
-    return {read_file(path, max_file_bytes), path};
 }
 
 }  // namespace starstream::separation

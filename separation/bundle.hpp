@@ -25,17 +25,15 @@ public:
     [[nodiscard]] std::vector<Model> models(const Parameters& parameters) const;
 
 private:
-    struct Row {
+    struct Line {
         std::size_t line;  ///< 0 on a command line
         std::size_t size;
     };
 
     std::string name_;
     std::vector<double> numbers_;
-    std::vector<Row> rows_;
+    std::vector<Line> rows_;
     std::vector<std::string> arguments_;
 };
-
-[[nodiscard]] Bundle read_bundle(const std::string& path);
 
 }  // namespace starstream::separation

@@ -5,13 +5,10 @@
 #include <cmath>
 
 #include "common/error.hpp"
-#include "common/text_input.hpp"
 #include "separation/input/formats.hpp"
 
 namespace starstream::separation {
 namespace {
-
-constexpr std::size_t max_file_bytes = 1 << 20;
 
 std::string to_lua(const Background& background) {
     const bool old_model = background.r0 != standard_r0;
@@ -71,10 +68,6 @@ std::vector<FreeParameter> usual_set(const Model& model, bool old_model) {
         }
     }
     return set;
-}
-
-Parameters read_parameters(const std::string& path, const std::vector<std::string>& arguments) {
-    return parse_parameters(read_file(path, max_file_bytes), path, arguments);
 }
 
 Parameters parse_parameters(std::string_view text, const std::string& name,

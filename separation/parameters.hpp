@@ -44,10 +44,7 @@ struct Parameters {
 [[nodiscard]] std::vector<FreeParameter> usual_set(const Model& model, bool old_model);
 
 /// Reads either format; the content decides. A Lua file gets `arguments` as `...`. Logs a warning for
-/// each value that has no effect, and throws InputError, naming the file, for any fault.
-[[nodiscard]] Parameters read_parameters(const std::string& path,
-                                         const std::vector<std::string>& arguments = {});
-/// `name` stands for the text in messages.
+/// each value that has no effect, and throws InputError, naming the file `name`, for any fault.
 [[nodiscard]] Parameters parse_parameters(std::string_view text, const std::string& name,
                                           const std::vector<std::string>& arguments = {});
 

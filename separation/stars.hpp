@@ -16,9 +16,8 @@ struct Star {
     bool operator==(const Star&) const = default;
 };
 
-/// Throws InputError, naming the file and line, for any fault, and warns of rows beyond the count.
-[[nodiscard]] std::vector<Star> read_stars(const std::string& path);
-/// `name` stands for the text in messages.
+/// Reads one file, or several that were joined. Throws InputError, naming `name` and the line, for any
+/// fault, and warns of rows beyond the count of a single file.
 [[nodiscard]] std::vector<Star> parse_stars(std::string_view text, const std::string& name);
 
 /// Throws InputError for what no star file may hold: no star, too many, or a faulty one.

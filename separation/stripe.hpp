@@ -1,7 +1,7 @@
 // A loaded stripe, which scores models against its stars.
 //
-//     const Parameters parameters = read_parameters("stripe.lua");
-//     Stripe stripe(parameters.survey, read_stars("stars.txt"), {.modfit = true}, engine);
+//     const Parameters parameters = parse_parameters(lua_text, "stripe.lua");
+//     Stripe stripe(parameters.survey, parse_stars(star_text, "stars.txt"), {.modfit = true}, engine);
 //     const Result result = stripe.evaluate(parameters.with(set));
 #pragma once
 

@@ -32,7 +32,7 @@ void explain(Session& session, const std::vector<std::string>& words) {
         synopsis += fmt::format("\n  {:<12}{}", subcommand.name, subcommand.purpose);
     }
     if (!words.empty() && words.front().starts_with('-')) {
-        const Flags flags(session, synopsis, Arguments::none);
+        Flags flags(session, synopsis, Arguments::none);
         static_cast<void>(flags.parse({words.front() == "-h" ? "--help" : words.front()}));
     }
     throw InputError(fmt::format("{}\nUsage: starstream {}",

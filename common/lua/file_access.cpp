@@ -119,8 +119,31 @@ int open_file(lua_State* state, const FileAccess& access, const InputOpener& ope
     return open(state);
 }
 
+/// Reports reads that cannot be repeated. The io library is at the top of the stack.
+void watch_streams(lua_State* state, const FileAccess& access) {
+    const auto note = [&access](lua_State* caller, int index) {
+        std::FILE* const file = *static_cast<std::FILE**>(luaL_checkudata(caller, index, LUA_FILEHANDLE));
+        if (file != nullptr && access.on_stream && (file == stdin || std::ftell(file) < 0))
+            access.on_stream();
+    };
+    const Original input(state, "input");
+    for (const char* const name : {"read", "lines"}) {
+        set_field(state, name, [=, original = Original(state, name)](lua_State* caller) {
+            input.push(caller);
+            lua_call(caller, 0, 1);
+            note(caller, lua_gettop(caller));
+            lua_pop(caller, 1);
+            return original(caller);
+        });
+        luaL_getmetatable(state, LUA_FILEHANDLE);
+        intercept(state, name, [note](lua_State* caller) { note(caller, 1); });
+        lua_pop(state, 1);
+    }
+}
+
 void guard_io(lua_State* state, const FileAccess& access) {
     lua_getglobal(state, LUA_IOLIBNAME);
+    watch_streams(state, access);
     const InputOpener opener(state, access);
     set_field(state, "open", [&access, opener, open = Original(state, "open")](lua_State* caller) {
         return open_file(caller, access, opener, open);
@@ -151,6 +174,9 @@ void guard_os(lua_State* state, const FileAccess& access) {
     lua_getglobal(state, LUA_OSLIBNAME);
     intercept(state, "remove", [&access](lua_State* caller) {
         replace_name(caller, 1, access.claim_output(name_at(caller, 1)));
+    });
+    intercept(state, "getenv", [&access](lua_State* caller) {
+        if (access.on_variable) access.on_variable(name_at(caller, 1));
     });
     intercept(state, "rename", [&access](lua_State* caller) {
         const std::string from = access.claim_addition(name_at(caller, 1));

@@ -19,6 +19,11 @@ struct FileAccess {
     std::function<std::string(const std::string&)> input_path{};
     std::function<std::string(const std::string&)> output_path{};
 
+    /// Told of each environment variable that the script reads, and of each read from standard input
+    /// or from a command.
+    std::function<void(const std::string& name)> on_variable{};
+    std::function<void()> on_stream{};
+
     static constexpr const char* role = "the script";
     static constexpr std::size_t max_input_bytes = std::size_t{4} << 30;
 

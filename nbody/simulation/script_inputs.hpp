@@ -11,7 +11,8 @@
 
 namespace starstream::nbody {
 
-/// A file that the script read, or looked for in vain.
+/// A file that the script read, or looked for in vain. A name that starts with a zero byte is no file's:
+/// what follows is an environment variable's, and that byte alone stands for a stream.
 struct ScriptInput {
     std::string name;
     std::uint64_t hash = no_file;  ///< its file_digest()
@@ -32,6 +33,8 @@ public:
 
 private:
     using NameAndPath = std::pair<std::string, std::string>;
+
+    void check_file(const ScriptInput& input) const;
 
     std::shared_ptr<std::vector<NameAndPath>> read_;  ///< shared, since a Lua potential may outlive this
     lua::FileAccess access_;

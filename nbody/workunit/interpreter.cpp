@@ -23,6 +23,8 @@ bool has_debug_libraries(const Script& script) { return script.debug_libraries &
 
 void set_environment(lua_State* state, const Script& script) {
     lua::set_global(state, "argSeed", script.seed);
+    lua_pushnumber(state, script.seed);
+    lua_setfield(state, LUA_REGISTRYINDEX, seed_key);
     lua_pushnumber(state, script.draw);
     lua_setfield(state, LUA_REGISTRYINDEX, draw_key);
     lua::set_global(state, "NBODY_VERSION_MAJOR", supported.first);
@@ -68,10 +70,14 @@ Level current_level(lua_State* state) {
     return std::max(*wanted, Version{1, oldest_level}).second;
 }
 
-Interpreter::Interpreter(const Script& script)
-    : session_{script},
-      sandbox_({.name = script.name, .debug_libraries = has_debug_libraries(script), .poll = script.poll}) {
-    if (!script.files) session_.script.files = std::make_shared<FileGuard>();
+Interpreter::Interpreter(const Script& script) : Interpreter(Session{script}) {}
+
+Interpreter::Interpreter(Session session)
+    : session_(std::move(session)),
+      sandbox_({.name = session_.script.name,
+                .debug_libraries = has_debug_libraries(session_.script),
+                .poll = session_.script.poll}) {
+    if (!session_.script.files) session_.script.files = std::make_shared<FileGuard>();
     protect([this](lua_State* state) {
         if (has_debug_libraries(session_.script)) lua::guard_file_functions(state, session_.script);
         set_environment(state, session_.script);
@@ -85,7 +91,7 @@ Interpreter::Interpreter(const Script& script)
         open_scales(state);
         open_generators(state, session_);
     });
-    sandbox_.run(script.text, script.arguments);
+    sandbox_.run(session_.script.text, session_.script.arguments);
     protect([](lua_State* state) { static_cast<void>(current_level(state)); });
 }
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 
 #include "nbody/models/placement.hpp"
 #include "nbody/workunit/interpreter.hpp"
@@ -8,8 +7,13 @@
 namespace starstream::nbody::binding {
 namespace {
 
+std::uint32_t registered(lua_State* state, const char* key) {
+    lua_getfield(state, LUA_REGISTRYINDEX, key);
+    return static_cast<std::uint32_t>(lua_tonumber(state, -1));
+}
+
 std::uint32_t seed_argument(lua_State* state) {
-    if (lua_gettop(state) == 0) return static_cast<std::uint32_t>(std::time(nullptr));
+    if (lua_gettop(state) == 0) return registered(state, seed_key);
     lua::expect_arguments(state, "DSFMT.create", 1);
     const double seed = lua::number_at(state, 1, "DSFMT.create: the seed");
     if (!std::isfinite(seed)) throw ScriptError("DSFMT.create: the seed must be finite");
@@ -18,8 +22,7 @@ std::uint32_t seed_argument(lua_State* state) {
 
 int create(lua_State* state) {
     const std::uint32_t seed = seed_argument(state);
-    lua_getfield(state, LUA_REGISTRYINDEX, draw_key);
-    return push(state, Random(seed, static_cast<std::uint32_t>(lua_tonumber(state, -1))));
+    return push(state, Random(seed, registered(state, draw_key)));
 }
 
 Method raw_draw(const char* name, double (Random::*draw)()) {

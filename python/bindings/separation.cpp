@@ -8,6 +8,7 @@
 #include "python/bindings/bindings.hpp"
 #include "python/bindings/shared_engine.hpp"
 #include "separation/coordinates.hpp"
+#include "separation/footprint.hpp"
 #include "separation/mock.hpp"
 #include "separation/parameters.hpp"
 #include "separation/self_test.hpp"
@@ -53,6 +54,16 @@ nb::object stripe_coordinates(const Parameters& parameters, const Triples& rows)
     return column(to_stars(rows), [&](const Star& star) {
         const separation::StripeAngles angles = frame.angles(direction(star), (mu.min + mu.max) / 2);
         return Vec3{angles.mu, angles.nu, separation::magnitude_at(star.r)};
+    });
+}
+
+void check_stars(const Parameters& parameters, const Triples& rows, const Path& name) {
+    const std::vector<Star> stars = to_stars(rows);
+    without_gil([&] {
+        separation::validate(stars);
+        const separation::Footprint footprint(parameters.survey, stars, name);
+        footprint.refuse_foreign_stars();
+        footprint.warn_of_strays();
     });
 }
 
@@ -139,6 +150,7 @@ void bind_separation(nb::module_& module) {
         .def("to_lua",
              [](const Parameters& self, const Set& set) { return to_lua(self.survey, self.with(set)); })
         .def("stripe_coordinates", stripe_coordinates)
+        .def("check_stars", check_stars)
         .def("draw_mock", draw_mock);
     nb::class_<LoadedStripe>(module, "Stripe")
         .def(nb::init<std::shared_ptr<SharedEngine>, Parameters, const Triples&, const Options&>())
@@ -149,9 +161,12 @@ void bind_separation(nb::module_& module) {
         const std::string_view view(text.c_str(), text.size());
         return without_gil([&] { return separation::parse_parameters(view, name); });
     });
-    module.def("read_stars", [](const Path& path) {
-        return to_rows(without_gil([&] { return separation::read_stars(path); }));
+    module.def("parse_stars", [](const nb::bytes& text, const Path& name) {
+        const std::string_view view(text.c_str(), text.size());
+        return to_rows(without_gil([&] { return separation::parse_stars(view, name); }));
     });
+    module.attr("MAX_STAR_FILE_BYTES") = separation::limits::star_file_bytes;
+    module.attr("MAX_PARAMETER_FILE_BYTES") = separation::limits::parameter_file_bytes;
     module.attr("NO_LIKELIHOOD") = separation::no_likelihood;
 }
 

@@ -9,14 +9,24 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from starstream import _core
-from starstream._common import AnyPath, Floats, checked_seed, write_text
+from starstream._common import (
+    AnyPath,
+    FileGuard,
+    Floats,
+    Sources,
+    checked_seed,
+    protecting,
+    source,
+    write_text,
+)
 from starstream.engine import Engine, as_engine
 from starstream.errors import InputError
 
 Values: TypeAlias = ArrayLike | Mapping[str, float] | None
 """A whole set in the order of `names`; or some values by name, the rest being the file's; or the file's."""
 
-_MAX_FILE_BYTES = 1 << 20
+_PARAMETERS = "the parameter file"
+_STARS = "the star file"
 
 
 class ParameterFile:
@@ -31,14 +41,16 @@ class ParameterFile:
     bounds: list[tuple[float, float]] | None
     """A text file's search bounds, in the form that SciPy takes. Lua has none."""
 
-    def __init__(self, path: AnyPath) -> None:
-        self.__setstate__((os.fspath(path), _core.read_file(path, _MAX_FILE_BYTES)))
+    def __init__(self, path: AnyPath, *, files: FileGuard | None = None) -> None:
+        """`files` is the guard of a larger job, such as a fit, through which to read."""
+        text = (files or FileGuard()).read(path, _PARAMETERS, _core.MAX_PARAMETER_FILE_BYTES)
+        self.__setstate__((os.fspath(path), text, source(path, _PARAMETERS)))
 
-    def __getstate__(self) -> tuple[str, bytes]:
-        return self.path, self._text
+    def __getstate__(self) -> tuple[str, bytes, Sources]:
+        return self.path, self._text, self._sources
 
-    def __setstate__(self, state: tuple[str, bytes]) -> None:
-        self.path, self._text = state
+    def __setstate__(self, state: tuple[str, bytes, Sources]) -> None:
+        self.path, self._text, self._sources = state
         self._native = _core.parse_parameters(self._text, self.path)
         rows = self._native.describe_set()
         self.wedge = self._native.wedge()
@@ -48,7 +60,11 @@ class ParameterFile:
         self.bounds = [bounds for *_, bounds in rows if bounds is not None] or None
 
     def write(self, path: AnyPath, parameters: Values = None) -> None:
-        """Writes a Lua parameter file with these values, which reads back to the same bits."""
+        """Writes a Lua parameter file with these values, which reads back to the same bits.
+
+        It refuses to replace this file itself, or the star file of a Stripe that uses it.
+        """
+        protecting(self._sources).add_output(path, "ParameterFile.write")
         write_text(path, self._native.to_lua(self._set(parameters)))
 
     def mock(
@@ -96,7 +112,8 @@ class Stripe:
 
     `stars` is a star file or rows of (l, b, r). `modfit`, `newbg` and `integral` are the program's
     flags, and `backend` is "auto", "cpu", "cuda", "opencl" or an Engine. It keeps each density's sums
-    until that density changes, so a step in one stream costs only that stream.
+    until that density changes, so a step in one stream costs only that stream. It raises InputError
+    if the stars are not those of the stripe.
     """
 
     file: ParameterFile
@@ -112,17 +129,20 @@ class Stripe:
         newbg: bool = False,
         integral: str = "fast",
         backend: str | Engine = "auto",
+        files: FileGuard | None = None,
     ) -> None:
         if integral not in ("fast", "direct"):
             raise InputError(f"the integral is fast or direct, not {integral!r}")
-        file = parameters if isinstance(parameters, ParameterFile) else ParameterFile(parameters)
-        rows = (
-            read_stars(stars)
-            if isinstance(stars, str | os.PathLike)
-            else np.array(stars, np.float64, order="C")
-        )
+        file = parameters if isinstance(parameters, ParameterFile) else ParameterFile(parameters, files=files)
+        name: AnyPath = "the array of stars"
+        if isinstance(stars, str | os.PathLike):
+            name, rows = stars, read_stars(stars, files=files)
+            file._sources = tuple(dict.fromkeys(file._sources + source(stars, _STARS)))
+        else:
+            rows = np.array(stars, np.float64, order="C")
         if rows.shape[1:] != (3,):
             raise InputError(f"stars are rows of l, b and r, not an array of the shape {rows.shape}")
+        file._native.check_stars(rows, name)
         self.__setstate__((file, rows, (modfit, newbg, integral == "direct"), as_engine(backend)))
 
     def __getstate__(self) -> tuple[Any, ...]:
@@ -171,6 +191,6 @@ def nats_per_unit(stars: int) -> float:
     return stars * math.log(10)
 
 
-def read_stars(path: AnyPath) -> Floats:
+def read_stars(path: AnyPath, *, files: FileGuard | None = None) -> Floats:
     """The rows (l, b, r) of a star file."""
-    return _core.read_stars(path)
+    return _core.parse_stars((files or FileGuard()).read(path, _STARS, _core.MAX_STAR_FILE_BYTES), path)

@@ -7,15 +7,21 @@
 #include <iterator>
 
 #include "common/log.hpp"
+#include "common/rows.hpp"
 #include "separation/input/context.hpp"
 #include "separation/input/formats.hpp"
-#include "separation/input/rows.hpp"
 
 namespace starstream::separation {
 namespace {
 
 /// The key without its brackets, which only repeat what the format fixes.
 std::string_view key_of(std::string_view line) { return trim(line.substr(0, line.find_first_of("[:"))); }
+
+/// A spreadsheet that gives the key a cell of its own leaves one delimiter before the values.
+std::string_view after_key(std::string_view rest) {
+    if (rest.starts_with("\",") || rest.starts_with("\";") || rest.starts_with("\"\t")) rest.remove_prefix(1);
+    return rest.substr(rest.starts_with(',') || rest.starts_with(';') ? 1 : 0);
+}
 
 class KeyedLines {
 public:
@@ -34,8 +40,8 @@ public:
         if (key_of(*line) != key || colon == std::string_view::npos) {
             fail(fmt::format("expected '{}:' and found {}", key, quote(*line)));
         }
-        std::vector<double> values;
-        if (append_numbers(line->substr(colon + 1), reader_, values) != count) {
+        std::vector<double> values = Row(after_key(line->substr(colon + 1)), reader_).finite_numbers();
+        if (values.size() != count) {
             fail(fmt::format("{} has {} numbers, and must have {}", key, values.size(), count));
         }
         return values;

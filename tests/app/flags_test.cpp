@@ -30,7 +30,7 @@ struct CommandLine {
         flags.add_seed({"seed", 'e', "N", "the seed"}, seed);
         add_run_flags(flags, session, options);
     }
-    std::vector<std::string> parse(std::string_view line) const { return flags.parse(split(line)); }
+    std::vector<std::string> parse(std::string_view line) { return flags.parse(split(line)); }
 
     test::ScriptedSession session;
     Flags flags;
@@ -49,7 +49,7 @@ std::string refusal(Application application, std::string_view line) {
 
 TEST(Flags, AValueHasManySpellings) {
     for (const char* line :
-         {"-e 16", "-e16", "--seed 16", "--seed=16", "-ie 16", "-e 0x10", "-e 020", "-e 1 -e 16"}) {
+         {"-e 16", "-e16", "--seed 16", "--seed=16", "-ie 16", "-e 0x10", "-e 016", "-e 1 -e 16"}) {
         CommandLine command;
         command.parse(line);
         EXPECT_EQ(command.seed, 16) << line;
@@ -64,9 +64,10 @@ TEST(Flags, ASeedIsTakenModulo2To32) {
     }
 }
 
-TEST(Flags, TheFirstPlainWordEndsAScriptsFlags) {
+TEST(Flags, OnlyTwoDashesEndAScriptsFlags) {
     CommandLine command;
-    EXPECT_THAT(command.parse("-p a -e 3"), ElementsAre("a", "-e", "3"));
+    EXPECT_THAT(command.parse("-p a -2 -1,5 --device 3 b"), ElementsAre("a", "-2", "-1,5", "b"));
+    EXPECT_EQ(command.options.engine.device, 3);
     EXPECT_THAT(command.parse("-- -e 3"), ElementsAre("-e", "3"));
     EXPECT_EQ(command.seed, std::nullopt);
 }

@@ -20,11 +20,11 @@ struct RunLoop : testing::Test {
     RunLoop() { options.checkpoint_file = folder / "state"; }
 
     /// Runs a job to its end, and returns how many advances that took.
-    int complete(const std::function<void()>& write_outputs = {}) {
-        app::Run run(session, options);
+    int complete(const Outputs& outputs = {}) {
+        app::Run run(session, options, CommandFiles(session));
         CountingJob job;
         run.execute(job);
-        run.finish("", write_outputs);
+        run.finish("", outputs);
         return job.advances;
     }
 
@@ -50,7 +50,7 @@ TEST_F(RunLoop, AStoppedRunResumesWithItsProgressAndLeavesNothing) {
 
 TEST_F(RunLoop, ASuspensionDrainsTheDeviceAndDoesNoWork) {
     session.orders = {work, work, suspend, suspend, stop};
-    app::Run run(session, options);
+    app::Run run(session, options, CommandFiles(session));
     CountingJob job;
     EXPECT_THROW(run.execute(job), Stop);
     EXPECT_EQ(job.advances, 1);
@@ -80,7 +80,7 @@ TEST_F(RunLoop, FailedCheckpointsWarnOnceAndAreAllReportedDone) {
 }
 
 TEST_F(RunLoop, AFailedOutputCostsNoWork) {
-    EXPECT_THROW(complete([] { throw OutputError("full"); }), OutputError);
+    EXPECT_THROW(complete({[] { throw OutputError("full"); }}), OutputError);
     EXPECT_EQ(complete(), 0);
 }
 

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "checkpoint/container.hpp"
 #include "common/atomic_file.hpp"
 #include "common/text_input.hpp"
@@ -27,6 +29,15 @@ struct Stored : testing::Test {
         return job.count;
     }
 
+    void raise_arithmetic() const {
+        Contents contents = decode(read_file(store.path(), 1000));
+        ++contents.arithmetic;
+        write_file_atomically(store.path(), encode(contents));
+    }
+
+    /// As a later process would have it.
+    [[nodiscard]] Store another() const { return {folder / "state", "counting"}; }
+
     void damage(const std::string& name) const { std::filesystem::resize_file(folder / name, 30); }
 
     test::ScratchFolder folder;
@@ -36,21 +47,21 @@ struct Stored : testing::Test {
 
 TEST_F(Stored, NoFileIsASilentFreshStart) {
     EXPECT_EQ(resumed(), 0);
-    EXPECT_EQ(store.recipe(), std::nullopt);
+    EXPECT_THAT(store.recipes(), IsEmpty());
     EXPECT_THAT(log.lines(), IsEmpty());
 }
 
 TEST_F(Stored, TheNewestOfTwoIsUsed) {
     for (const int count : {1, 2, 3}) save(CountingJob(count));
     EXPECT_THAT(folder.names(), ElementsAre("state", "state.previous"));
-    EXPECT_EQ(store.recipe(), "recipe 3");
+    EXPECT_THAT(store.recipes(), ElementsAre("recipe 3", "recipe 2"));
     EXPECT_EQ(resumed(), 3);
 }
 
 TEST_F(Stored, ADamagedOneLeadsToThePreviousAndNeverReplacesIt) {
     for (const int count : {1, 2}) save(CountingJob(count));
     damage("state");
-    EXPECT_EQ(store.recipe(), "recipe 1");
+    EXPECT_THAT(store.recipes(), ElementsAre("recipe 1"));
     EXPECT_EQ(resumed(), 1);
     EXPECT_THAT(log.lines(), ElementsAre(HasSubstr("damaged")));
     save(CountingJob(5));
@@ -64,21 +75,73 @@ TEST_F(Stored, ACrashBetweenTheTwoRenamesLeavesThePrevious) {
     EXPECT_EQ(resumed(), 4);
 }
 
-TEST_F(Stored, AnotherRunsIsNeitherUsedNorRemoved) {
-    save(CountingJob(4, 99));
+TEST_F(Stored, AnotherRunsIsNeitherUsedNorReplacedNorRemoved) {
+    CountingJob other(4, 99);
+    another().save(other, "");
     EXPECT_EQ(resumed(), 0);
     EXPECT_THAT(log.lines(), ElementsAre(HasSubstr("another workunit")));
-    save(CountingJob(5));
-    store.remove(CountingJob());
-    CountingJob other(0, 99);
-    EXPECT_TRUE(store.resume(other, OtherArithmetic::refuse));
+    for (const int count : {5, 6, 7}) save(CountingJob(count));
+    EXPECT_THAT(folder.names(), ElementsAre("state", "state.run2", "state.run2.previous"));
+    store.remove();
+    EXPECT_THAT(folder.names(), ElementsAre("state"));
+    other.count = 0;
+    EXPECT_TRUE(another().resume(other, OtherArithmetic::refuse));
     EXPECT_EQ(other.count, 4);
+}
+
+TEST_F(Stored, RunsThatSaveEndAndRestartInAnyOrderKeepTheirOwn) {
+    std::mt19937 random(3);
+    std::vector<Store> stores(4, another());
+    std::vector<std::int64_t> counts(stores.size());
+    for (int turn = 0; turn < 200; ++turn) {
+        const std::size_t run = random() % stores.size();
+        const auto action = random() % 5;
+        CountingJob job(0, run);
+        if (action == 0) {
+            stores[run].remove();
+            counts[run] = 0;
+        } else if (action == 1) {
+            stores[run] = another();
+            stores[run].resume(job, OtherArithmetic::refuse);
+            ASSERT_EQ(job.count, counts[run]);
+        } else {
+            job.count = ++counts[run];
+            stores[run].save(job, "");
+        }
+    }
+    for (Store& each : stores) each.remove();
+    EXPECT_THAT(folder.names(), IsEmpty());
+}
+
+TEST_F(Stored, ASlotThatIsBeingWrittenIsPassedOver) {
+    AtomicFile first_save(folder / "state");
+    save(CountingJob(4));
+    EXPECT_EQ(store.path(), folder / "state.run2");
+    store.remove();
+    EXPECT_THAT(folder.names(), ElementsAre("state.partial"));
+}
+
+TEST_F(Stored, StartingAfreshSparesWhatOnlyAnotherReleaseCanContinue) {
+    save(CountingJob(4));
+    raise_arithmetic();
+    std::string later = read_file(store.path(), 1000);
+    ++later[8];
+    write_file_atomically(folder / "state.run2", later);
+    for (const int count : {2, 1}) {
+        store = another();
+        store.give_up_earlier(CountingJob());
+        save(CountingJob(count));
+        EXPECT_EQ(store.path(), folder / "state.run3");
+    }
+    EXPECT_EQ(resumed(OtherArithmetic::resume), 1);
+    store.remove();
+    EXPECT_THAT(folder.names(), ElementsAre("state", "state.run2"));
 }
 
 TEST_F(Stored, AnotherApplicationsIsNotUsed) {
     CountingJob job(4);
     Store(folder / "state", "other").save(job, "recipe");
-    EXPECT_EQ(store.recipe(), std::nullopt);
+    EXPECT_THAT(store.recipes(), IsEmpty());
     EXPECT_EQ(resumed(), 0);
 }
 
@@ -87,15 +150,14 @@ TEST_F(Stored, RemovalTakesDamagedAndPartialFilesButNoOtherKindOfFile) {
     damage("state");
     write_file_atomically(folder / "state.partial", "STAR");
     write_file_atomically(folder / "state.previous", "my notes");
-    store.remove(CountingJob());
+    EXPECT_EQ(resumed(), 0);
+    store.remove();
     EXPECT_THAT(folder.names(), ElementsAre("state.previous"));
 }
 
 TEST_F(Stored, AnotherArithmeticResumesOnlyWhereAllowedAndWithAWarning) {
     save(CountingJob(4));
-    Contents contents = decode(read_file(store.path(), 1000));
-    ++contents.arithmetic;
-    write_file_atomically(store.path(), encode(contents));
+    raise_arithmetic();
     EXPECT_EQ(resumed(OtherArithmetic::refuse), 0);
     EXPECT_EQ(resumed(OtherArithmetic::resume), 4);
     EXPECT_THAT(log.lines(), testing::Contains(HasSubstr("will differ")));

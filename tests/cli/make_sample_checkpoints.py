@@ -24,6 +24,14 @@ def interrupt(bin_dir, name, folder):
         return max([reached, *log]) < 97 and (folder / TASKS[name].checkpoint).exists()
 
 
+def finish(bin_dir, task, folder, target):
+    """Stores what this release makes of its checkpoint. N-body's score may change with later releases."""
+    subprocess.run([bin_dir / task.program, *task.arguments, "--backend", "cpu"], cwd=folder, check=True)
+    target.mkdir(exist_ok=True)
+    for name in ("out.txt",) if task.application == "nbody" else task.outputs:
+        shutil.copyfile(folder / name, target / name)
+
+
 def main(bin_dir):
     release = subprocess.check_output([bin_dir / "starstream", "--version"], text=True).split()[1]
     for name, task in TASKS.items():
@@ -32,6 +40,7 @@ def main(bin_dir):
                 folder = task.stage(Path(scratch))
                 if interrupt(bin_dir, name, folder):
                     shutil.copyfile(folder / task.checkpoint, INPUTS / f"{name}-{release}.checkpoint")
+                    finish(bin_dir, task, folder, INPUTS / "finished" / f"{name}-{release}")
                     break
         else:
             sys.exit(f"{name} always ended before it could be interrupted")

@@ -45,10 +45,10 @@ def nbody(bodies=100, steps=24, seed=("--seed", "7")):
 
 
 def separation(integral, sets):
-    flags = f"-a stripe.lua -s stars.txt -f -o members --seed 7 --result result --integral {integral}"
+    flags = f"-a stripe.lua -s mock_stars.txt -f -o members --seed 7 --result result --integral {integral}"
     values = " ".join(f"0.99 0.6{i} -1.5 19{i} 20 1.2 -0.4 4" for i in range(sets)).split()
     arguments = (*flags.split(), "-np", str(len(values)), "-p", *values)
-    return Task("separation", arguments, ("stripe.lua", "stars.txt"), ("result", "members"))
+    return Task("separation", arguments, ("stripe.lua", "mock_stars.txt"), ("result", "members"))
 
 
 TASKS = {"nbody": nbody(), "bundle": separation("fast", 8), "direct": separation("direct", 2)}

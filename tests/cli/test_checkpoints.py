@@ -1,5 +1,7 @@
 """Checkpoints that are damaged, foreign, old or unwritable, and the signals that write one."""
 
+import contextlib
+import itertools
 import random
 import re
 import resource
@@ -9,7 +11,7 @@ import subprocess
 
 import pytest
 from namespaces import in_namespaces
-from tasks import EVERY_STEP, INPUTS, TASKS, nbody, started
+from tasks import EVERY_STEP, INPUTS, TASKS, checkpoints, nbody, started
 
 EACH_APPLICATION = pytest.mark.parametrize(
     "task", [TASKS["nbody"], TASKS["bundle"]], ids=["nbody", "separation"]
@@ -68,12 +70,34 @@ def test_another_runs_checkpoint_is_not_used(change, run, tmp_path, unbroken):
     assert (tmp_path / "state").exists()
 
 
+def test_runs_that_share_a_folder_can_each_resume(bin_dir, tmp_path):
+    """Each is killed, three while the others run. None has a --seed, so it must find its own."""
+    runs = [nbody(steps=10_000_000 + i, seed=()) for i in range(4)]
+    runs[0].stage(tmp_path)
+    for group, flags in [(runs[:1], ()), (runs[1:], ("-i",))]:
+        with contextlib.ExitStack() as stack:
+            for process in [
+                stack.enter_context(started(bin_dir, task, tmp_path, *CPU, "-n", "1", *EVERY_STEP, *flags))
+                for task in group
+            ]:
+                assert len(list(itertools.islice(checkpoints(process), 5))) == 5
+    slots = set()
+    for task in runs:
+        with started(bin_dir, task, tmp_path, *CPU, "--progress") as process:
+            line = next(line for line in process.stderr if "%" in line)
+            slots.add(re.search(r"Resuming from (\S+)", line)[1].removesuffix(".previous"))
+    assert len(slots) == len(runs)
+
+
 @pytest.mark.parametrize("change", ["stars", "parameters", "-y", "--integral=direct"])
 def test_separation_takes_no_checkpoint_of_other_inputs(change, run, tmp_path):
     task = TASKS["bundle"]
     task.stage(tmp_path)
     run(task.program, *task.arguments, *CPU, "--no-clean-checkpoint")
-    edits = {"stars": ("stars.txt", "24\n", "25\n250 60 9\n"), "parameters": ("stripe.lua", "= 15", "= 16")}
+    edits = {
+        "stars": ("mock_stars.txt", "24\n", "25\n261.85 70.95 9\n"),
+        "parameters": ("stripe.lua", "convolve = 20", "convolve = 22"),
+    }
     if change in edits:
         name, old, new = edits[change]
         (tmp_path / name).write_text((INPUTS / name).read_text().replace(old, new, 1))
@@ -140,20 +164,25 @@ def test_a_result_file_is_whole_or_as_it_was(run, tmp_path, unbroken):
 
 
 def numbers(text):
-    rows = [line for line in text.decode().splitlines() if not line.startswith(("#", "<arithmetic"))]
+    rows = [line for line in text.decode().splitlines() if not re.match("#|<arithmetic|.*=", line)]
     return [float(word) for word in re.findall(r"-?\d+\.\d+", "\n".join(rows))]
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
-def test_a_released_checkpoint_still_opens(sample, run, tmp_path, unbroken):
-    """A later arithmetic may move the last digits, and these runs are too short to amplify that."""
+def test_a_released_checkpoint_still_opens(sample, run, tmp_path):
+    """It ends as in its own release. A later arithmetic may move the last digits, and these runs are too
+    short to amplify that."""
     task = TASKS[sample.split("-")[0]]
     shutil.copyfile(INPUTS / sample, task.stage(tmp_path) / task.checkpoint)
+    if task.application == "separation" and "-1.0.0" in sample:
+        shutil.copyfile(INPUTS / "stars.txt", tmp_path / "mock_stars.txt")
     log = run(task.program, *task.arguments, *CPU).stderr
     assert 0 < float(re.search(r"Resuming from \S+ at ([\d.]+)%", log)[1]) < 100
-    for name in {"result", "out.txt", "members"} & set(task.outputs):
-        expected = numbers(unbroken(task)[name])
-        assert numbers(task.results(tmp_path)[name]) == pytest.approx(expected, rel=1e-3, abs=0.05)
+    finished = list((INPUTS / "finished" / sample.removesuffix(".checkpoint")).iterdir())
+    assert finished and not list(tmp_path.glob(f"{task.checkpoint}*"))
+    for path in finished:
+        found = numbers((tmp_path / path.name).read_bytes())
+        assert found == pytest.approx(numbers(path.read_bytes()), rel=1e-5, abs=1e-5)
 
 
 def test_every_task_has_a_sample():

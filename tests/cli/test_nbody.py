@@ -61,7 +61,8 @@ def test_a_verbose_match_shows_its_terms_and_bins(nbody, terms, tmp_path):
     shown = re.search(r"^velocity dispersion +(\S+)", done.stdout, re.M)
     assert float(shown[1]) == pytest.approx(-terms["Vel"], abs=1e-8)
     assert "differs most" in done.stdout
-    assert (tmp_path / "tags.txt").read_text() == done.stderr
+    entries, tag = done.stderr.splitlines(keepends=True)
+    assert "measured entries" in entries and (tmp_path / "tags.txt").read_text() == tag
 
 
 def test_verification_takes_no_step_and_writes_nothing(nbody, tmp_path):
@@ -99,6 +100,14 @@ def test_verification_fails_a_faulty_workunit(nbody, fault):
         ("-f cluster.lua -o both -z both", 1, "-z and -o"),
         ("-f cluster.lua -m IterMax=1e9", 15, "IterMax"),
         ("-h data.hist -s cluster.lua --result cluster.lua", 1, "the model and --result"),
+        ("-f cluster.lua -t -y", 1, "-y is a flag of MilkyWay@home up to release 1.84"),
+        ("-f cluster.lua -o --seed 3", 1, "followed by the flag '--seed'"),
+        ("-f cluster.lua -t bodies=9 --sed 3", 1, "--sed"),
+        ("-f cluster.lua -t -np 9 -p bodies=9 --seed 3", 1, "makes '--seed' an argument"),
+        ("-f cluster.lua -t --result=", 1, "empty"),
+        ("-h data.hist -s data.hist -o out.txt -z out.hist", 1, "(-o) and --histoout-file (-z)"),
+        ("-h data.hist -s data.hist -S other.hist", 1, "other.hist"),
+        ("-h data.hist -s data.hist -v -f cluster.lua", 1, "exclude each other"),
         ("-s data.hist", 1, "--histogram-file"),
         ("-h data.hist --match-pm", 1, "needs -s"),
     ],
@@ -106,7 +115,7 @@ def test_verification_fails_a_faulty_workunit(nbody, fault):
 def test_a_refusal_comes_before_the_first_step(nbody, tmp_path, line, status, mention):
     header = "n = 9\nmassPerParticle = 1\nlambdaBins = 1\nbetaBins = 1\n"
     (tmp_path / "data.hist").write_text(header + "1 0 0 1 0.1 0 0 0 0\n")
-    done = nbody(line, "InitialOutput=true", status=status)
+    done = nbody(line, *([] if "-s" in line.split() else ["InitialOutput=true"]), status=status)
     assert mention in done.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cluster.lua", "data.hist"]
 
@@ -139,6 +148,24 @@ def test_the_logged_seed_repeats_a_run(nbody, tmp_path):
     seed = re.search(r"--seed \d+", nbody("-f cluster.lua -o first.txt").stderr)[0]
     nbody(f"-f cluster.lua -o second.txt {seed}")
     assert (tmp_path / "first.txt").read_bytes() == (tmp_path / "second.txt").read_bytes()
+
+
+def test_flags_may_follow_the_scripts_arguments(nbody, tmp_path):
+    nbody("-f cluster.lua -o first.txt --seed 10 bodies=9")
+    nbody("-f cluster.lua bodies=9 -o second.txt --seed 010")
+    assert (tmp_path / "first.txt").read_bytes() == (tmp_path / "second.txt").read_bytes()
+
+
+def test_a_flag_that_the_mode_does_not_use_is_named(nbody, terms):
+    assert "nothing for --output-file (-o)" in nbody("-v -f cluster.lua -o out.txt").stderr
+    assert "does not use --seed (-e)" in nbody("-h data.hist -s model.hist -e 1").stderr
+
+
+@pytest.mark.parametrize(("flags", "columns"), [("-x", 9), ("-bP", 13), ("-x -b", 9), ("-b -x", 9)])
+def test_the_older_flags_choose_the_columns(nbody, tmp_path, flags, columns):
+    nbody(f"-f cluster.lua -o out.txt {flags} SimpleOutput=false")
+    lines = (tmp_path / "out.txt").read_text().splitlines()
+    assert lines[0].startswith("cartesian") and len(lines[-1].split(",")) == columns
 
 
 def test_other_clients_flags_are_accepted(nbody):

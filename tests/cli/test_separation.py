@@ -82,6 +82,7 @@ def test_a_stream_in_a_cut_is_warned_of(run, tmp_path):
         (("--integral", "slow"), "slow"),
         (("-o", "absent/members"), "absent/members"),
         (("-o", "mock_stripe_stars.txt"), "overwritten"),
+        (("--mock", 5, "--result", "tags", "-t"), "nothing for --result and --print-likelihood-text"),
         (("--mock", 0), "--mock"),
         (("--mock", 5, *TRUTH, *TRUTH), "one set"),
         (("--bundle", "sets", *TRUTH), "not from both"),
@@ -94,6 +95,24 @@ def test_refusals_come_before_any_work(run, flags, message):
     done = run(PROGRAM, *INPUTS, "--integral", "direct", *flags, status=1)
     assert message in done.stderr
     assert "Running on" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [("wedge = 80", "8000 in nu"), ("area[1].mu_max = 360", "0 in nu"), ("area[1].r_max = 18", "0 in mu")],
+)
+def test_stars_outside_the_stripe_are_refused(run, tmp_path, change, message):
+    with (tmp_path / "mock_stripe.lua").open("a") as script:
+        script.write(change)
+    log = run(PROGRAM, *INPUTS, status=1).stderr
+    assert "lie outside stripe" in log and "Running on" not in log
+    assert message in log
+
+
+def test_joined_star_files_are_scored_whole(run, tmp_path):
+    stars = (tmp_path / "mock_stripe_stars.txt").read_text()
+    (tmp_path / "joined.txt").write_text(stars + stars)
+    assert "16000 total stars" in run(PROGRAM, *INPUTS, "-s", "joined.txt", "-o", "members").stdout
 
 
 def test_no_arguments_print_the_usage(run):

@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import shutil
 
 import numpy as np
 import pytest
@@ -65,6 +66,18 @@ def test_scipy_can_maximise_it_and_a_pool_can_pickle_it(stripe):
     copy = pickle.loads(pickle.dumps(stripe.log_likelihood))
     found = optimize.minimize_scalar(lambda r: -copy({"r2": r}), bounds=(13, 17))
     assert found.x == pytest.approx(15, abs=0.3) and -found.fun == stripe.log_likelihood({"r2": found.x})
+
+
+def test_a_stripe_refuses_foreign_stars_and_guards_its_files(stripe, tmp_path):
+    with pytest.raises(starstream.InputError, match="latitude"):
+        starstream.Stripe(TRUTH, stripe.stars[:, [1, 0, 2]], backend="cpu")
+    with pytest.raises(starstream.InputError, match="outside stripe 82"):
+        starstream.Stripe(TRUTH, stripe.stars * [1, -1, 1], backend="cpu")
+    copies = [shutil.copy(path, tmp_path) for path in (TRUTH, STARS)]
+    file = starstream.Stripe(*copies, backend="cpu").file
+    for path in copies:
+        with pytest.raises(starstream.InputError, match="both name"):
+            file.write(path)
 
 
 def test_ctrl_c_ends_a_direct_integral():

@@ -52,6 +52,9 @@ TEST(StarFile, ReadsTheSameInEveryUsualForm) {
     for (const char* const text : {
              "2\n10.5 -60 5\n200 70.25 30\n",
              "10.5 -60 5\n200 70.25 30",
+             "2.0e0\n10.5 -60 5\n200 70.25 30\n",
+             "1\n10.5 -60 5\n\xEF\xBB\xBF# joined\n1\n200 70.25 30\n",
+             "l b r\n10.5 -60 5\n\xEF\xBB\xBFl b r\n1\n200 70.25 30\n",
              "\xEF\xBB\xBF# stars\r\n2\r\n\r\n10.5\t-60\t5\r\n  200 70.25 3e1  # far\r\n",
              "2,,\r10.5,-60,5\r,,\r200, 70.25, +30,\r",
              "\"l\";\"b\";\"r\"\n\"10.5\";\"-60\";\"5\"\n200;70.25;30\n",
@@ -67,6 +70,12 @@ TEST(StarFile, WarnsOfRowsBeyondTheCount) {
     EXPECT_THAT(log.lines(), ElementsAre(HasSubstr("from line 3")));
 }
 
+TEST(StarFile, RefusesAFileJoinedToOneWithoutALastLineEnd) {
+    const std::string second = format_stars(scattered_stars(coarse_survey(), 12));
+    EXPECT_THAT(refusal([&] { (void)parse_stars("1\n1 2 3.5" + second, "stars"); }),
+                HasSubstr("13 stars follow"));
+}
+
 TEST(StarFile, NamesTheLineAndCauseOfAFault) {
     const std::vector<std::pair<const char*, const char*>> cases = {
         {"3\n1 2 3\n", "stars, line 2: the file ends after 1 stars"},
@@ -75,11 +84,16 @@ TEST(StarFile, NamesTheLineAndCauseOfAFault) {
         {"1.5\n1 2 3", "line 1: the count of stars is 1.5"},
         {"10000001\n", "over the limit of 10000000"},
         {"1 2 3\n\n1 2 3 4\n", "line 3: a star is three numbers"},
-        {"1 2 3\n7\n", "line 2: a star is three numbers"},
-        {"10,5;-60,1;5,0\n", "line 1: a star is three numbers"},
-        {"1 2 nan\n", "line 1: 'nan' is not a finite number"},
+        {"1 2 3\n7\n", "line 2: the file ends after 0 stars"},
+        {"1.000\n1 2 3\n4 5 6\n", "line 1: the count of stars is '1.000', and 2 stars follow"},
+        {"1\n1 2 3\n4 5 6\n1\n7 8 9\n", "line 1: the count of stars is '1', and 2 stars follow"},
+        {"1\n1 2 3\n1\n4 5 6\n7 8 9\n", "line 3: the count of stars is '1', and 2 stars follow"},
+        {"2 90.1 3\n", "line 1: the latitude is 90.1"},
+        {"1,,2,3\n", "line 1: a star is three numbers"},
+        {"10.5;-60,1;5,0\n", "line 1: b holds '-60,1'"},
+        {"1 2 nan\n", "line 1: r holds 'nan'"},
         {"ra dec g\n", "line 1: 'ra dec g' is neither a count, a star nor the heading"},
-        {"1,2,3\n#VALUE!,2,3\n", "line 2: '#VALUE!' is not a finite number"},
+        {"1,2,3\n#VALUE!,2,3\n", "line 2: l holds '#VALUE!'"},
         {"1 2 -3\n", "line 1: the distance is -3"},
     };
     for (const auto& entry : cases) {
@@ -148,7 +162,7 @@ TEST(TextFile, NamesTheLineAndCauseOfAFault) {
         {"1.0, 0.7,", "1.0, 0,", "line 8: q must not be 0"},
         {"streams: 2", "streams: 65", "line 13: number_streams is 65"},
         {"0.8, 5.0", "0.8, 0", "line 19: sigma must not be 0"},
-        {"0.8, 5.0", "0.8, 5,0", "line 19: stream_parameters has 6 numbers"},
+        {"0.8, 5.0", "0.8, 5,0", "line 19: column 5 holds '5,0'"},
         {"convolve: 120", "convolve: 7", "line 34: convolve is 7"},
         {"coordinates: 0", "coordinates: 1", "line 35: sgr_coordinates"},
         {"wedge", "stripe", "line 36: expected 'wedge:'"},
@@ -226,7 +240,7 @@ TEST(Bundle, HoldsWholeValidSets) {
     };
     EXPECT_THAT(refused("0.9 0.5 0.8\n0.6"), HasSubstr("sets, line 1: 3 numbers"));
     EXPECT_THAT(refused("0.9 0.5\n\n0.9 0"), HasSubstr("sets, line 3: set 2: q must not be 0"));
-    EXPECT_THAT(refused("0.9 abc"), HasSubstr("sets, line 1: 'abc'"));
+    EXPECT_THAT(refused("0.9 abc"), HasSubstr("sets, line 1: column 2 holds 'abc'"));
     EXPECT_THAT(refused("\n"), HasSubstr("holds no set"));
 }
 
