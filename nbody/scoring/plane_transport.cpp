@@ -1,12 +1,13 @@
-// The network simplex method on a dense table of integer costs. The optimum is unique, so the
-// result does not depend on the order of the pivots.
-// LEMON's general solver, which the tests compare with, takes ten times the memory and up to 70 times as
-// long.
+// The network simplex method on a dense table of integer costs. The optimum is unique, so the result does
+// not depend on the order of the pivots. LEMON's general solver, which the tests compare with, needs five
+// times the memory, and tens of times as long on a long grid.
 #include <bit>
 #include <cstddef>
 #include <limits>
 #include <numeric>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "nbody/scoring/basis_tree.hpp"
 #include "nbody/scoring/transport.hpp"
@@ -16,13 +17,14 @@ namespace {
 
 using Node = BasisTree::Node;
 
-/// A step that visits each of `count` places once, and never two near ones in a row. Neighbouring
-/// nodes want much the same pivot, so it is wasteful to try them in their order.
-Node scattering_step(Node count) {
+/// The nodes in an order with no two near ones in a row, since neighbours want much the same pivot.
+std::vector<Node> scattered(Node count) {
     constexpr double golden_section = 0.618;
     auto step = static_cast<Node>(golden_section * count);
     while (std::gcd(step, count) != 1) ++step;
-    return step;
+    std::vector<Node> order = {0};
+    while (order.size() < count) order.push_back((order.back() + step) % count);
+    return order;
 }
 
 /// The cost of each arc, in a row for each node, so that either end's arcs can be read in order.
@@ -85,14 +87,25 @@ double least_work_in_plane(const Transport& problem, double farthest) {
 
     // Each node in turn offers its best arc. Sinks must take turns too: a source that feeds most of them
     // would otherwise gain one in each round.
-    const Node step = scattering_step(nodes);
-    for (Node node = 0, settled = 0; settled < nodes; node = (node + step) % nodes) {
+    const auto is_settled = [&](Node node) {
         const Node source = node < sources ? node : cheapest<1>(costs.row(node), potentials.data());
         const Node sink =
             node < sources ? sources + cheapest<-1>(costs.row(node), &potentials[sources]) : node;
         const std::int64_t reduced_cost = cost(source, sink) + potentials[source] - potentials[sink];
         if (reduced_cost < 0) tree.pivot(source, sink, reduced_cost);
-        settled = reduced_cost < 0 ? 0 : settled + 1;
+        return reduced_cost >= 0;
+    };
+    const std::vector<Node> order = scattered(nodes);
+    for (bool improved = true; improved;) {
+        improved = false;
+        // Near the end few nodes have an arc to offer, so those that had one are asked again first.
+        for (std::vector<Node> asked = order; !asked.empty(); improved |= !asked.empty()) {
+            std::vector<Node> again;
+            for (const Node node : asked) {
+                if (!is_settled(node)) again.push_back(node);
+            }
+            asked = std::move(again);
+        }
     }
     return units.value(tree.total_cost());
 }

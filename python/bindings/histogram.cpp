@@ -52,6 +52,7 @@ nb::dict contents(const Histogram& histogram) {
     fields["count"] = histogram.count;
     fields["simulated"] = histogram.simulated;
     fields["particle_mass"] = histogram.particle_mass;
+    fields["smoothing_window"] = histogram.smoothing_window;
     fields["shape"] = nb::make_tuple(histogram.lambda_bins, histogram.beta_bins);
     fields["used"] = column(histogram.bins, [](const Bin& bin) -> std::uint8_t { return bin.used; });
     fields["lambda"] = column(histogram.bins, [](const Bin& bin) { return bin.lambda; });

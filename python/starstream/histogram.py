@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from starstream import _core
-from starstream._common import AnyPath, Floats
+from starstream._common import AnyPath, Floats, Sources, protecting, source
 
 
 class Measured(NamedTuple):
@@ -60,6 +60,8 @@ class Histogram:
     simulated: int
     """A model's stars, binned or not."""
     particle_mass: float
+    smoothing_window: int
+    """The data's `betaDispBins`: the rows over which a score averages the model's dispersion of β."""
     used: NDArray[np.bool_]
     lambda_: Floats
     """The bins' centres, in degrees."""
@@ -74,7 +76,7 @@ class Histogram:
     along the line of sight in the Galactic standard of rest (GSR), in kpc/Gyr: they are those that an
     observer at the Sun's place, but at rest in the Galaxy, would measure."""
 
-    def __init__(self, native: _core.Histogram) -> None:
+    def __init__(self, native: _core.Histogram, sources: Sources = ()) -> None:
         contents = native.contents()
 
         def grid(values: Floats) -> Floats:
@@ -82,9 +84,11 @@ class Histogram:
             return values.reshape(contents["shape"])
 
         self._native = native
+        self._sources = sources
         self.count = contents["count"]
         self.simulated = contents["simulated"]
         self.particle_mass = contents["particle_mass"]
+        self.smoothing_window = contents["smoothing_window"]
         self.used = grid(contents["used"]).view(np.bool_)
         self.lambda_ = grid(contents["lambda"])
         self.beta = grid(contents["beta"])
@@ -92,13 +96,17 @@ class Histogram:
         self.statistics = {name: Measured(*map(grid, pair)) for name, pair in contents["statistics"].items()}
 
     def write(self, path: AnyPath) -> None:
-        """Writes a histogram file. `Simulation.write` adds the comments that describe the run."""
+        """Writes a histogram file. `Simulation.write` adds the comments that describe the run.
+
+        Raises FileConflictError for a file that the histogram came from.
+        """
+        protecting(self._sources).add_output(path, "Histogram.write")
         self._native.write(path)
 
 
 def read_histogram(path: AnyPath, *, model: bool = False) -> Histogram:
     """Reads a histogram file in any layout: as data, or as a model, which may be empty and uses every row."""
-    return Histogram(_core.read_histogram(path, model))
+    return Histogram(_core.read_histogram(path, model), source(path, "read_histogram"))
 
 
 def as_histogram(histogram: Histogram | AnyPath, *, model: bool = False) -> Histogram:

@@ -10,11 +10,11 @@ from samples import ARGUMENTS, CLUSTER
 from starstream import plot
 
 
-def histogram(dispersion_errors, *, model=False):
+def histogram(dispersion_errors, *, model=False, window=1):
     """Three bins, of which the data use the first two."""
     header = "n = 30\nmassPerParticle = 1\ntotalSimulated = 40\nlambdaBins = 3\nbetaBins = 1\n"
     rows = [f"{int(k < 2)} {k} 0 0.3 0.1 {k + 5} {error} 0 0\n" for k, error in enumerate(dispersion_errors)]
-    Path("made.hist").write_text(header + "".join(rows))
+    Path("made.hist").write_text(header + f"betaDispBins = {window}\n" + "".join(rows))
     return starstream.read_histogram("made.hist", model=model)
 
 
@@ -35,10 +35,18 @@ def test_a_run_counts_them(data):
 
 
 @pytest.mark.parametrize(
-    ("errors", "marked"), [([1, 1, 0], []), ([1, 0, 0], [[1, 6]]), ([0, 0, 0], [[0, 5], [1, 6]])]
+    ("errors", "window", "marked"),
+    [
+        ([1, 1, 0], 1, []),
+        ([1, 0, 0], 2, [[1, 6]]),
+        ([0, 0, 0], 1, [[0, 5], [1, 6]]),
+        ([0, 0, 1], 3, [[0, 5]]),
+    ],
 )
-def test_the_plot_marks_them(errors, marked):
-    figure = plot.histograms(histogram([1, 1, 1]), histogram(errors, model=True))
+def test_the_plot_marks_them(errors, window, marked):
+    data, model = histogram([1, 1, 1], window=window), histogram(errors, model=True)
+    assert starstream.match(data, model, ["beta_dispersion"]).empty_entries == len(marked)
+    figure = plot.histograms(data, model)
     crosses = [line for line in figure.axes[2].lines if line.get_marker() == "x"]
     assert [point for line in crosses for point in line.get_xydata().tolist()] == marked
     assert any("no value" in text.get_text() for text in figure.legends[0].get_texts()) == bool(marked)

@@ -3,9 +3,11 @@
 import math
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from starstream._common import Floats
@@ -40,9 +42,9 @@ def _quantities(histogram: Histogram, used: NDArray[np.bool_]) -> dict[str, Meas
 def histograms(data: Histogram, model: Histogram) -> Figure:
     """A panel for the counts and for each statistic that the data measure, with residuals in standard errors.
 
-    A red cross marks each of the data's values for which the model has none. A statistic whose columns the
-    model lacks is left out. A grid with several bins in β has a colour for each. Line-of-sight velocities
-    are in the Galactic standard of rest (GSR), in kpc/Gyr.
+    A red cross marks each of the data's values that a score counts as empty in the model. A statistic whose
+    columns the model lacks is left out. A grid with several bins in β has a colour for each. Line-of-sight
+    velocities are in the Galactic standard of rest (GSR), in kpc/Gyr.
     """
     if data.used.shape != model.used.shape:
         raise InputError(f"the data have {data.used.shape} bins in λ and β, and the model {model.used.shape}")
@@ -61,8 +63,9 @@ def histograms(data: Histogram, model: Histogram) -> Figure:
         lower = figure.add_subplot(cells[2 * row + 1, column], sharex=upper)
         upper.set_ylabel(_LABELS[name])
         _compare(upper, lower, data.lambda_, data.beta[0], observed[name], modelled[name])
-        _mark_empty(upper, lower, data.lambda_, observed[name], modelled[name])
-    entries = {}
+        window = data.smoothing_window if name == "beta_dispersion" else 1
+        _mark_empty(upper, lower, data.lambda_, observed[name], _lacks_value(modelled[name], window))
+    entries: dict[str, Artist] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
@@ -90,8 +93,15 @@ def _compare(upper: Axes, lower: Axes, along: Floats, betas: Floats, data: Measu
     lower.set(xlabel="λ (deg)", ylabel="model − data\n(std. errors)")
 
 
-def _mark_empty(upper: Axes, lower: Axes, along: Floats, data: Measured, model: Measured) -> None:
-    empty = np.isfinite(data.value) & np.isnan(model.value)
+def _lacks_value(model: Measured, window: int) -> NDArray[np.bool_]:
+    """The bins that a score counts as empty: those with no value in the window of rows around them."""
+    reach = (window - 1) // 2
+    rows = sliding_window_view(np.pad(np.isfinite(model.value).ravel(), reach), 2 * reach + 1)
+    return np.logical_not(rows.any(axis=1)).reshape(model.value.shape)
+
+
+def _mark_empty(upper: Axes, lower: Axes, along: Floats, data: Measured, lacking: NDArray[np.bool_]) -> None:
+    empty = np.isfinite(data.value) & lacking
     if not empty.any():
         return
     upper.plot(along[empty], data.value[empty], "x", color=_EMPTY_COLOUR, markersize=8, label=_EMPTY_LABEL)
