@@ -9,6 +9,10 @@ namespace starstream::cl_util {
 /// The OpenCL loader's function of that name, or null. Throws DeviceError if there is no loader.
 [[nodiscard]] void* find_opencl_function(const char* name);
 
+/// Returns the memory that holds the code of the OpenCL loader and of what it has loaded. The system
+/// reads it in again if it is run.
+void release_opencl_code();
+
 /// Why this user cannot reach an NVIDIA card that the system has; empty if there is no such obstacle.
 [[nodiscard]] std::string nvidia_access_problem();
 

@@ -156,6 +156,12 @@ Survey take_survey() {
     } catch (const DeviceError& error) {
         survey.inventory.problem = error.what();
     }
+    // A driver for the CPU brings some 60 MB of compiler, which a run that wanted a GPU never uses.
+    const auto has_gpu = [](const Platform& platform) {
+        return std::ranges::any_of(platform.devices,
+                                   [](const Device& device) { return device.type != DeviceType::cpu; });
+    };
+    if (std::ranges::none_of(survey.inventory.platforms, has_gpu)) release_opencl_code();
     reset_floating_point_mode();  // a driver built with fast-math changes it as it loads
     return survey;
 }
