@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-CURES = {"no cures": [], "cures": ["eps2", "mirrored", "taper"]}
+SAMPLINGS = {"default": [], "eps2 = 0": ["original"], "mirrored and taper": ["mirrored", "taper"]}
 
 
 def half_mass_radius(body_file: Path) -> float:
@@ -20,11 +20,11 @@ def half_mass_radius(body_file: Path) -> float:
     return statistics.median(math.dist(star, centre) for star in stars)
 
 
-def measure(program: Path, seed: int, cures: list[str]) -> str:
+def measure(program: Path, seed: int, keys: list[str]) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         command = [str(program), "-f", str(HERE / "lone_dwarf.lua"), "-o", "final.out", "--seed", str(seed)]
-        log = subprocess.run(command + cures, cwd=folder, check=True, capture_output=True, text=True).stderr
+        log = subprocess.run(command + keys, cwd=folder, check=True, capture_output=True, text=True).stderr
         start = half_mass_radius(folder / "initial.out")
         end = half_mass_radius(folder / "final.out") / start - 1
         between = [half_mass_radius(path) / start - 1 for path in folder.glob("[0-9]*")]
@@ -37,9 +37,9 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=HERE.parent / "build/bin/milkyway_nbody")
     parser.add_argument("--seeds", type=int, default=3, help="how many seeds to try, from 1")
     options = parser.parse_args()
-    for name, cures in CURES.items():
+    for name, keys in SAMPLINGS.items():
         for seed in range(1, options.seeds + 1):
-            print(f"{name}, seed {seed}: {measure(options.program.resolve(), seed, cures)}", flush=True)
+            print(f"{name}, seed {seed}: {measure(options.program.resolve(), seed, keys)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 -- The production dwarf with no Galaxy, for 0.2 Gyr. It writes its bodies at the start and every 0.02 Gyr.
--- Arguments: the cures to use, any of eps2, mirrored and taper.
-local cures = {}
-for _, name in ipairs{ ... } do cures[name] = true end
+-- Arguments: any of original (for `eps2 = 0`), mirrored and taper.
+local options = {}
+for _, name in ipairs{ ... } do options[name] = true end
 
 local count = 40000
 
@@ -14,11 +14,11 @@ function makeContext()
   }
 end
 
-function makeBodies(ctx)
+function makeBodies()
   return predefinedModels.mixeddwarf{
     nbody = count, prng = DSFMT.create(argSeed), position = Vector.create(), velocity = Vector.create(),
     comp1 = Dwarf.plummer{ mass = 12, scaleLength = 0.2 },
     comp2 = Dwarf.plummer{ mass = 48, scaleLength = 0.8 },
-    eps2 = cures.eps2 and ctx.eps2, mirrored = cures.mirrored, taper = cures.taper,
+    eps2 = options.original and 0, mirrored = options.mirrored, taper = options.taper,
   }
 end

@@ -153,12 +153,20 @@ private:
 }  // namespace
 
 Workunit load_workunit(const Script& script) {
-    Interpreter interpreter(script);
-    Workunit workunit;
     ScriptContext context;
+    std::optional<Interpreter> started;
+    const auto start = [&](const std::optional<Softening>& softening) {
+        started.emplace(Session{.script = script, .softening = softening});
+        started->protect([&](lua_State* state) { context = make_context(state); });
+        started->session().softening = context.softening;
+    };
+    start(std::nullopt);
+    // A dwarf from the top level or from makeContext could not suit the softening, so those run again.
+    if (started->session().lacked_softening) start(context.softening);
+
+    Interpreter& interpreter = *started;
+    Workunit workunit;
     bool has_function = false;
-    interpreter.protect([&](lua_State* state) { context = make_context(state); });
-    interpreter.session().softening = context.softening;
     interpreter.protect([&](lua_State* state) {
         call(state, "makePotential");
         has_function = is_lua_function(state);
