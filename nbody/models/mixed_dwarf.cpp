@@ -24,9 +24,13 @@ struct Component {
     double bound;
 };
 
-void validate(const Component& component, std::string_view generator, std::size_t all_bodies) {
+void validate(const Component& component, std::string_view generator, std::size_t all_bodies, Level level) {
     const std::string name = fmt::format("{}: {}", generator, component.key);
     validate(component.dwarf, name);
+    if (component.dwarf.kind == DwarfKind::einasto && level == oldest_level)
+        throw InputError(
+            name +
+            " is an einasto profile, which version 1.93 cannot sample; set nbodyMinVersion = \"1.97\"");
     KeyChecks{generator}.not_negative("samplingBounds", component.bound);
     if (component.dwarf.kind == DwarfKind::king && component.count > 0 && component.count < all_bodies)
         throw InputError(name +
@@ -138,7 +142,7 @@ std::vector<double> softenings_on(std::int32_t type, std::span<const Component> 
                                   const Softening& softening) {
     std::vector<double> eps2(components.size());
     for (std::size_t c = 0; c < components.size(); ++c) {
-        // A run refuses bodies of a type that its table lacks, but a component may have none.
+        // Bodies of a type that the table lacks are refused only if they reach the run.
         const bool listed = softening.covers(type) && softening.covers(components[c].type);
         eps2[c] = listed ? softening.between(type, components[c].type) : softening.least();
     }
@@ -153,11 +157,19 @@ std::vector<Component> massive_components(std::string_view generator,
     components.push_back({keys[0], model.stars, 0, model.star_count, star_type, model.bounds[0]});
     components.push_back(
         {keys[1], model.halo, model.star_count, count - model.star_count, dark_type, model.bounds[1]});
-    for (const Component& component : components) validate(component, generator, count);
-    for (const Component& component : components) {
-        if (component.dwarf.kind == DwarfKind::king && component.count > 0) return {component};
-    }
-    std::erase_if(components, [](const Component& component) { return component.dwarf.mass == 0; });
+    for (const Component& component : components) validate(component, generator, count, model.level);
+    if (count == 0) return {};
+    const bool has_king = std::ranges::any_of(components, [](const Component& component) {
+        return component.dwarf.kind == DwarfKind::king && component.count > 0;
+    });
+    const bool needs_bodies = model.softening || has_king;
+    std::erase_if(components, [&](const Component& component) {
+        if (component.dwarf.mass == 0) return true;
+        if (component.count > 0) return false;
+        log::warning(fmt::format("{}: {} has mass but no bodies, so {}", generator, component.key,
+                                 needs_bodies ? "it is left out" : "the other component starts too hot"));
+        return needs_bodies;
+    });
     return components;
 }
 
@@ -191,11 +203,7 @@ std::vector<Body> build(std::string_view generator, const std::array<std::string
     std::vector<WellNode> well;
     for (std::size_t c = 0; c < components.size(); ++c) {
         const Component& component = components[c];
-        if (component.count == 0) {
-            log::warning(fmt::format("{}: {} has mass but no bodies, so the other component starts too hot",
-                                     generator, component.key));
-            continue;
-        }
+        if (component.count == 0) continue;
         if (std::vector<double> felt = softenings_on(component.type, components, softening); felt != eps2) {
             eps2 = std::move(felt);
             well = potential_well(profiles, eps2);

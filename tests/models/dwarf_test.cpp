@@ -351,6 +351,16 @@ TEST(MixedDwarf, CentringLeavesTheDensityPeakInPlace) {
     EXPECT_GT(peak_offset(std::nullopt), 0.05);
 }
 
+TEST(MixedDwarf, AComponentWithoutBodiesHeatsOnlyTheOriginalsSampling) {
+    const test::LogLines log;
+    const Softening softening = {{production_eps2}};
+    EXPECT_NEAR(
+        virial_ratios(generate({stars, halos[0], 20000, softening}, 20000), softening).all.value_or(0), 1,
+        0.025);
+    EXPECT_THAT(log.lines(), Contains(HasSubstr("comp2 has mass but no bodies, so it is left out")));
+    EXPECT_GT(virial_ratios(generate({stars, halos[0], 20000}, 20000), softening).all.value_or(0), 1.5);
+}
+
 TEST(MixedDwarf, SaysWhatIsAmiss) {
     const auto messages = [](const DwarfModel& model) {
         const test::LogLines log;
@@ -376,6 +386,7 @@ TEST(MixedDwarf, RefusesWhatCannotBeBuilt) {
     expect_refusal({stars, {DwarfKind::cored, 1, 1, 1, 0}, 5, {}}, "comp2: 'rc'");
     expect_refusal({stars, {DwarfKind::einasto, 1, 1}, 5, {}}, "comp2: 'n'");
     expect_refusal({{.kind = DwarfKind::king, .mass = 1, .scale_length = 1, .w0 = 5}, stars, 5}, "king");
+    expect_refusal({stars, einasto, 5}, "nbodyMinVersion");
     expect_refusal({stars, {DwarfKind::plummer, 1, 1e300}, 5, {}}, "limit");
 }
 

@@ -76,7 +76,7 @@ TEST(LoneDwarf, KingAndEinastoSpheresKeepTheirSizes) {
     constexpr double eps2 = 0.03 * 0.03;
     for (const Dwarf& sphere : {Dwarf{.kind = DwarfKind::king, .mass = 12, .scale_length = 2, .w0 = 5},
                                 Dwarf{.kind = DwarfKind::einasto, .mass = 12, .scale_length = 0.4, .n = 2}}) {
-        const DwarfModel model = {sphere, {DwarfKind::plummer, 0, 1}, 6000, Softening{{eps2}}};
+        const DwarfModel model = {sphere, {DwarfKind::plummer, 0, 1}, 6000, Softening{{eps2}}, {}, 97};
         EXPECT_NEAR(growth(model, 6000, eps2), 1, 0.03) << name_of(sphere.kind);
     }
 }
