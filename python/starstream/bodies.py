@@ -11,7 +11,7 @@ from starstream import _core
 from starstream._common import Floats, Sources
 from starstream.errors import InputError
 
-_ARRAYS = {
+_ARRAYS: dict[str, tuple[Any, tuple[int, ...]]] = {
     "position": (np.float64, (3,)),
     "velocity": (np.float64, (3,)),
     "mass": (np.float64, ()),
@@ -44,7 +44,7 @@ class Sky:
     distance: Floats
     """From the Sun, in kpc."""
     line_of_sight_velocity_gsr: Floats
-    """In kpc/Gyr, in the Galactic standard of rest (GSR): as seen from the Sun's place, without its motion."""
+    """In kpc/Gyr, in the Galactic standard of rest (GSR): the Sun's own motion is not in it."""
     proper_motion_ra: Floats
     """Heliocentric, in mas/yr, with the factor cos δ."""
     proper_motion_dec: Floats

@@ -71,7 +71,7 @@ class Simulation:
             raise InputError("the arguments are a list, not one string")
         if not 0 <= operator.index(draw) < 2**32:
             raise InputError(f"the draw {draw} is not from 0 to {2**32 - 1}")
-        self._given = getattr(data, "_sources", ())
+        self._given = data._sources if isinstance(data, Histogram) else ()
         self._files = protecting(self._given, files)
         self._folder = os.getcwd()
         if data is not None and not isinstance(data, Histogram):
@@ -136,7 +136,7 @@ class Simulation:
 
     def histogram(self) -> Histogram:
         """That of the present bodies. Raises InputError if the workunit has no `makeHistogram`."""
-        return Histogram(self._run.histogram())
+        return Histogram(self._run.histogram(), self._sources())
 
     def likelihood(self) -> Likelihood:
         """That of the present bodies. Raises InputError without data."""
@@ -149,7 +149,7 @@ class Simulation:
             fields["step"],
             fields["time"],
             Bodies(**fields["bodies"], time=fields["time"], frame=self.frame, _sources=self._sources()),
-            None if fields["histogram"] is None else Histogram(fields["histogram"]),
+            None if fields["histogram"] is None else Histogram(fields["histogram"], self._sources()),
             None if fields["likelihood"] is None else Likelihood(*fields["likelihood"]),
         )
 

@@ -26,6 +26,7 @@ def commands(tmp_path_factory, data):
     (folder / "cluster.toml").write_text(CLUSTER_BOUNDS)
     (folder / "stripe.toml").write_text(STRIPE_BOUNDS)
     nbody = ["nbody", "-f", CLUSTER, "-h", data, "--bounds", folder / "cluster.toml", "--generations", 8]
+    nbody += ["--finalists", 2, "--draws", 3]
     separation = ["separation", "-f", "-a", TRUTH, "-s", STARS, "--bounds", folder / "stripe.toml"]
     separation += ["--restarts", 3, "--batch", 2, "--generations", 3]
     return {words[0]: [str(word) for word in words] for words in (nbody, separation)}

@@ -1,14 +1,15 @@
 """A journal gives back what it was given, and is never used for another fit."""
 
 import contextlib
-import math
 from pathlib import Path
 
 import pytest
 import starstream
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from starstream._common import FileGuard
 from starstream.fit.journal import Journal, Reader
+from starstream.fit.verdict import Counted
 
 PATH = Path("journal.jsonl")
 IDENTITY = {"kind": "nbody", "seed": 1}
@@ -25,7 +26,7 @@ numbers = st.sampled_from([0.0, -0.0, 1.5]) | st.floats(allow_nan=False, allow_i
 
 
 def opened(identity=IDENTITY):
-    return contextlib.closing(Journal(PATH, ["a", "b"], identity))
+    return contextlib.closing(Journal(PATH, ["a", "b"], identity, FileGuard()))
 
 
 @settings(
@@ -36,7 +37,10 @@ def opened(identity=IDENTITY):
 )
 @given(
     st.lists(
-        st.tuples(st.lists(numbers, min_size=2, max_size=2), numbers | st.text()),
+        st.tuples(
+            st.lists(numbers, min_size=2, max_size=2),
+            numbers | st.text() | st.builds(Counted, numbers, st.integers(0, 9), st.integers(0, 9)),
+        ),
         max_size=6,
         unique_by=lambda entry: repr(entry[0]),
     ).filter(lambda entries: all(point != [1.5, 2.5] for point, _ in entries)),
@@ -51,7 +55,7 @@ def test_a_journal_cut_anywhere_keeps_its_whole_lines_and_goes_on(entries, data)
     with opened() as journal:
         journal.add([[1.5, 2.5]], [-1.0])
     with PATH.open("rb") as file:
-        assert repr(list(Reader(file))) == repr(
+        assert repr([entry[:2] for entry in Reader(file)]) == repr(
             [*entries[: max(cut.count(b"\n") - 1, 0)], ([1.5, 2.5], -1.0)]
         )
 
@@ -60,14 +64,22 @@ def test_a_point_is_recorded_once():
     with opened() as journal:
         journal.add([[1.0, 2.0], [1.0, 2.0], [1.0, 3.0]], [-1.0, -1.0, "too heavy"])
         journal.add([[1.0, 3.0], [2.0, 2.0]], ["too heavy", -2.0])
+        journal.add([[2.0, 2.0]], [-3.0], draw=5)
     with PATH.open("rb") as file:
-        assert list(Reader(file)) == [([1.0, 2.0], -1.0), ([1.0, 3.0], "too heavy"), ([2.0, 2.0], -2.0)]
+        assert list(Reader(file)) == [
+            ([1, 2], -1, 0),
+            ([1, 3], "too heavy", 0),
+            ([2, 2], -2, 0),
+            ([2, 2], -3, 5),
+        ]
 
 
 def test_the_first_version_opens():
     PATH.write_text(VERSION_1)
     with opened() as journal:
-        assert [journal.get([1.5, b]) for b in (2, 4, 6)] == [-3.25, -math.inf, None]
+        assert len(journal) == 0  # its arithmetic is another
+    with PATH.open("rb") as file:
+        assert list(Reader(file)) == [([1.5, 2], -3.25, 0), ([1.5, 4], "too heavy", 0)]
 
 
 @pytest.mark.parametrize(
@@ -75,7 +87,7 @@ def test_the_first_version_opens():
     [
         (VERSION_1.replace('"seed": 1', '"seed": 2'), "differs in its seed"),
         (VERSION_1.replace('"b"]', '"c"]'), "differs in its parameters"),
-        (VERSION_1.replace('"version": 1', '"version": 2'), "later release"),
+        (VERSION_1.replace('"version": 1', '"version": 3'), "later release"),
         (VERSION_1.replace("-3.25", "-3.2\0"), "journal.jsonl:2: the line is damaged"),
         ("my notes", "not a fit's journal"),
     ],

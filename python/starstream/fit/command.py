@@ -1,27 +1,28 @@
 """`starstream-fit`: from the flags to the result."""
 
 import contextlib
-import math
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from pathlib import Path
 from threading import Event
 from typing import Any
 
 import numpy as np
 
-from starstream._common import checked_seed
+from starstream._common import FileGuard, Floats, checked_seed
 from starstream._program import run_program
 from starstream.errors import Error, InputError
-from starstream.fit import flags, results
+from starstream.fit import finals, flags, results
 from starstream.fit.evaluator import Evaluator, Record
+from starstream.fit.folder import Folder
 from starstream.fit.journal import Journal
 from starstream.fit.optimisers import Candidate, evolve
 from starstream.fit.problems import NbodyProblem, Problem, SeparationProblem, separation_parameters
 from starstream.fit.space import Axes, Parameter, read_bounds, starting_point
 from starstream.fit.stripe_search import StripeSearch
+from starstream.fit.sweep import sweep
 from starstream.fit.uncertainty import uncertainty
+from starstream.fit.verdict import Counted, may_win
 from starstream.fit.workers import Hardware, Ranks, local_workers
 from starstream.separation import ParameterFile, nats_per_unit, read_stars
 
@@ -46,30 +47,41 @@ def _launch(options: Namespace) -> None:
 
 def _work(options: Namespace, ranks: Ranks | None) -> None:
     options.seed = checked_seed(options.seed)
-    problem, parameters = _read_problem(options)
+    files = FileGuard(pin_all=True)
+    problem, parameters = _read_problem(options, files)
     _check(options, parameters, ranks)
+    identity = problem.identity(files)
+    folder = Folder(options.output, problem, files, options.sweep)
     hardware = Hardware(options.backend, options.device, options.platform, options.nthreads)
     stop = Event()
-    identity = problem.identity()
     if ranks:
-        workers = ranks.workers(problem, hardware, stop)
+        workers = ranks.workers(problem, hardware, files, stop)
     else:
-        workers = local_workers(problem, hardware, options.workers, stop)
+        workers = local_workers(problem, hardware, options.workers, files, stop)
 
-    options.output.mkdir(parents=True, exist_ok=True)
-    journal = Journal(options.output / results.JOURNAL, [p.name for p in parameters], identity)
+    folder.path.mkdir(parents=True, exist_ok=True)
+    journal = Journal(folder.journal, [p.name for p in parameters], identity, files)
     with contextlib.closing(journal):
         if len(journal) and not options.quiet:
             print(f"The journal holds {len(journal)} evaluations, which are not repeated", file=sys.stderr)
         record = Record(journal, stop, options.quiet)
-        evaluate = Evaluator(workers, record, run_length=1 if isinstance(problem, NbodyProblem) else 64)
+        evaluate = Evaluator(workers, record, 1 if isinstance(problem, NbodyProblem) else 64, options.draw)
         with contextlib.closing(record.bar):
-            report = (_sweep if options.sweep else _fit)(options, problem, parameters, evaluate)
+            if options.sweep:
+                report = sweep(options, parameters, evaluate, folder)
+            elif isinstance(problem, NbodyProblem):
+                report = _fit_workunit(options, problem, parameters, evaluate, folder)
+            else:
+                nats = nats_per_unit(len(read_stars(problem.stars, files=files)))
+                report = _fit_stripe(options, problem, nats, parameters, evaluate, folder)
             record.finish()
     print(report)
 
 
-def _read_problem(options: Namespace) -> tuple[Problem, list[Parameter]]:
+def _read_problem(options: Namespace, files: FileGuard) -> tuple[Problem, list[Parameter]]:
+    for flag, path in (("--bounds", options.bounds), ("--start", options.start)):
+        if path:
+            files.protect(path, flag)
     problem: Problem
     if options.kind == "nbody":
         entries = read_bounds(options.bounds).values()
@@ -77,23 +89,20 @@ def _read_problem(options: Namespace) -> tuple[Problem, list[Parameter]]:
         problem = NbodyProblem(options.input_file, options.histogram_file, options.seed, words)
         parameters = [entry for entry in entries if isinstance(entry, Parameter)]
     else:
-        file = ParameterFile(options.astronomy_parameter_file)
+        file = ParameterFile(options.astronomy_parameter_file, files=files)
         problem = SeparationProblem(file, options.star_points_file, options.modfit, options.newbg)
         parameters = separation_parameters(file, options.bounds)
     if options.start:
-        start = _read_start(options.start)
-        if missing := [p.name for p in parameters if p.free and p.name not in start]:
-            raise InputError(f"{options.start} has no value for {missing[0]}")
-        parameters = [p.starting_at(start.get(p.name)) for p in parameters]
+        parameters = results.starting_from(_read_start(options), parameters, options.start)
     if options.ignore_start:
         parameters = [p.starting_at(None) for p in parameters]
     return problem, parameters
 
 
-def _read_start(path: Path) -> dict[str, float]:
-    if path.suffix == ".json":
-        return {name: entry["value"] for name, entry in results.read(path, "result")["parameters"].items()}
-    file = ParameterFile(path)
+def _read_start(options: Namespace) -> dict[str, float]:
+    if options.kind == "nbody" or options.start.suffix.lower() == ".json":
+        return results.values(results.read(options.start, "result"))
+    file = ParameterFile(options.start)
     return dict(zip(file.names, file.values.tolist(), strict=True))
 
 
@@ -116,92 +125,105 @@ def _check(options: Namespace, parameters: Sequence[Parameter], ranks: Ranks | N
         raise InputError("--ignore-start with --restarts 0 leaves nothing to do")
 
 
-def _require_success(record: Record) -> None:
-    if record.best == -math.inf:
-        raise Error(f"all {record.evaluations} evaluations failed; one said: {record.journal.last_failure}")
+def _start(parameters: Sequence[Parameter]) -> Floats | None:
+    return starting_point(parameters) if any(p.free and p.start is not None for p in parameters) else None
 
 
-def _fit(options: Namespace, problem: Problem, parameters: list[Parameter], evaluate: Evaluator) -> str:
-    record = evaluate.record
-    start = starting_point(parameters) if any(p.free and p.start is not None for p in parameters) else None
-    errors = None
-    if isinstance(problem, NbodyProblem):
-        best = _evolve_arguments(options, parameters, evaluate, start)
-    else:
-        nats = nats_per_unit(len(read_stars(problem.stars)))
-        search = StripeSearch(parameters, nats, options.population, options.generations)
-        best = search.run(
-            evaluate, start=start, restarts=options.restarts, batch=options.batch, seed=options.seed
-        )
-        _require_success(record)
-        record.begin("Uncertainties", 1)
-        errors = uncertainty(evaluate, parameters, best, nats)
-    result = {
-        "command": problem.reproduce(best.point.tolist(), options.output),
+def _effort(record: Record) -> dict[str, Any]:
+    return {
         "evaluations": record.evaluations,
-        "failures": record.failures,
-        **results.describe(parameters, best, errors),
+        "failures": record.failures.total(),
+        "failure_causes": record.causes(),
     }
-    results.write(options.output / results.RESULT, "result", problem.kind, result)
+
+
+def _unbeaten(rival: dict[str, Any], folder: Folder) -> str:
+    return f"This fit found nothing better than {folder.result}, which stays.\n{results.summary(rival)}"
+
+
+def _fit_stripe(
+    options: Namespace,
+    problem: SeparationProblem,
+    nats: float,
+    parameters: list[Parameter],
+    evaluate: Evaluator,
+    folder: Folder,
+) -> str:
+    rival = folder.rival(parameters)
+    search = StripeSearch(parameters, nats, options.population, options.generations)
+    best = search.run(
+        evaluate, start=_start(parameters), restarts=options.restarts, batch=options.batch, seed=options.seed
+    )
+    evaluate.record.require_success()
+    if rival and rival["likelihood"] > best.likelihood:
+        return _unbeaten(rival, folder)
+    evaluate.record.begin("Uncertainties", 1)
+    found = results.describe(parameters, best, uncertainty(evaluate, parameters, best, nats))
+    result = {"command": problem.command(folder.model), **_effort(evaluate.record), **found}
+    folder.store(result, rival)
+    return results.summary(result)
+
+
+def _fit_workunit(
+    options: Namespace,
+    problem: NbodyProblem,
+    parameters: list[Parameter],
+    evaluate: Evaluator,
+    folder: Folder,
+) -> str:
+    rival = folder.rival(parameters)
+    ranked = _evolve_arguments(options, parameters, evaluate)
+    # The earlier winner competes, and on no fewer draws than it won on.
+    holder = tuple(results.values(rival).values()) if rival else None
+    earlier_draws = [each["draw"] for each in rival["draws"]] if rival else []
+    draws = [options.draw + 1 + k for k in range(max(options.draws, len(earlier_draws)))]
+    best = finals.winner(evaluate, ranked, holder, finalists=options.finalists, draws=draws)
+    if (
+        rival
+        and (best.point, draws) == (holder, earlier_draws)
+        and evaluate.record.evaluations < rival["evaluations"]
+    ):
+        return _unbeaten(rival, folder)
+    result = {
+        "command": problem.command(best.point, best.typical_draw, folder.model),
+        **_effort(evaluate.record),
+        **results.describe(parameters, Candidate(np.array(best.point), best.mean), None),
+        **best.describe(),
+    }
+    folder.store(result, rival)
     return results.summary(result)
 
 
 def _evolve_arguments(
-    options: Namespace, parameters: list[Parameter], evaluate: Evaluator, start: Any
-) -> Candidate:
+    options: Namespace, parameters: list[Parameter], evaluate: Evaluator
+) -> list[tuple[float, ...]]:
+    """The points that the search has met and that may win, the best first."""
+    record = evaluate.record
+    merits: dict[tuple[float, ...], float] = {}
+
+    def note(generation: list[Candidate]) -> None:
+        merits.update((tuple(point.tolist()), merit) for point, merit in generation)
+        record.advance()
+
     axes = Axes(parameters, starting_point(parameters))
-    evaluate.record.begin("Generations", options.generations + 1)
+    record.begin("Generations", options.generations + 1)
     best = evolve(
         evaluate,
         axes,
         np.random.default_rng(options.seed),
         population=options.population or 8 * len(axes.indices),
         generations=options.generations,
-        start=start,
+        start=_start(parameters),
         tolerance=options.tolerance,
-        after_generation=evaluate.record.advance,
+        after_generation=note,
     )
-    _require_success(evaluate.record)
-    return best
-
-
-def _sweep(options: Namespace, problem: Problem, parameters: list[Parameter], evaluate: Evaluator) -> str:
-    index = [p.name for p in parameters].index(options.sweep)
-    swept, error = parameters[index], None
-    result_path = options.output / results.RESULT
-    if result_path.exists() and not options.start and not options.ignore_start:
-        fitted = results.read(result_path, "result")["parameters"]
-        parameters = [p.starting_at(fitted[p.name]["value"]) for p in parameters]
-        error = fitted[swept.name].get("uncertainty")
-    centre = starting_point(parameters)
-    if options.range:
-        values = np.linspace(options.range[0], options.range[1], options.points)
-    elif error:
-        low, high = np.clip([centre[index] - 5 * error, centre[index] + 5 * error], swept.low, swept.high)
-        values = np.linspace(low, high, options.points)
-    else:
-        axes = Axes(parameters, centre, [index])
-        values = np.sort([axes.point(x)[index] for x in np.linspace(axes.low, axes.high, options.points)])
-    points = np.tile(centre, (options.points, 1))
-    points[:, index] = values
-
-    def scan(team: Evaluator, point: Any) -> float:
-        likelihood = float(team([point])[0])
-        team.record.advance()
-        return likelihood
-
-    evaluate.record.begin(f"Sweeping {swept.name}", options.points)
-    likelihoods = np.array(evaluate.each(scan, list(points)))
-    _require_success(evaluate.record)
-    content = {
-        "parameter": swept.name,
-        "centre": {p.name: value for p, value in zip(parameters, centre.tolist(), strict=True)},
-        "uncertainty": error,
-        "values": values.tolist(),
-        "likelihoods": results.with_nulls(likelihoods),
-    }
-    results.write(options.output / f"sweep-{swept.name}.json", "sweep", problem.kind, content)
-    rows = (
-        f"{value:<16.9g} {likelihood:.12g}" for value, likelihood in zip(values, likelihoods, strict=True)
-    )
-    return "\n".join([f"# {swept.name:<14} likelihood", *rows])
+    record.require_success()
+    verdict = record.journal[best.point.tolist(), options.draw]
+    if isinstance(verdict, Counted) and verdict.mostly_empty:
+        raise Error(
+            f"every model lacks most of the data's {verdict.measured_entries} measured entries, and the "
+            f"fullest has no value in {verdict.empty_entries}: give the workunit more bodies, "
+            "or change the bounds"
+        )
+    ranked = sorted(merits, key=merits.__getitem__, reverse=True)
+    return [point for point in ranked if may_win(record.journal[point, options.draw])]

@@ -1,6 +1,8 @@
 """Likelihoods for the searches: from the journal where it has them, and else from the workers."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from queue import SimpleQueue
@@ -11,8 +13,10 @@ import numpy as np
 from tqdm import tqdm
 
 from starstream._common import Floats
+from starstream.errors import Error
 from starstream.fit.journal import Journal
 from starstream.fit.problems import Cancelled
+from starstream.fit.verdict import Verdict, likelihood_of, may_win, merit
 from starstream.fit.workers import Worker
 
 Item = TypeVar("Item")
@@ -27,8 +31,8 @@ class Record:
         self.stop = stop
         self.lock = Lock()
         self.evaluations = 0
-        self.failures = 0
-        self.best = -math.inf
+        self.failures: Counter[str] = Counter()
+        self._best = -math.inf
         layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
         self.bar = tqdm(total=1, disable=quiet, bar_format=layout, miniters=0, mininterval=0.5, delay=0.5)
 
@@ -46,38 +50,53 @@ class Record:
     def finish(self) -> None:
         self.bar.n = self.bar.total or 0
 
-    def count(self, likelihoods: Sequence[float]) -> None:
+    def causes(self) -> dict[str, int]:
+        """The failures' messages with their counts, the commonest first. One stands for all that differ from
+        it only in numbers."""
+        alike: dict[str, list[str]] = {}
+        for message in sorted(self.failures):
+            alike.setdefault(re.sub(r"[-+]?\d[\d.e+-]*", "0", message), []).append(message)
+        counts = {messages[0]: sum(self.failures[m] for m in messages) for messages in alike.values()}
+        return dict(Counter(counts).most_common())
+
+    def require_success(self) -> None:
+        if self.failures.total() == self.evaluations:
+            raise Error(f"all {self.evaluations} evaluations failed; one said: {next(iter(self.causes()))}")
+
+    def count(self, verdicts: Sequence[Verdict]) -> None:
         with self.lock:
-            self.evaluations += len(likelihoods)
-            self.failures += likelihoods.count(-math.inf)
-            self.best = max([self.best, *likelihoods])
-            summary = f"best {self.best:.10g}, {self.evaluations} evaluations, {self.failures} failed"
+            self.evaluations += len(verdicts)
+            self.failures.update(verdict for verdict in verdicts if isinstance(verdict, str))
+            self._best = max([self._best, *map(likelihood_of, filter(may_win, verdicts))])
+            summary = (
+                f"best {self._best:.10g}, {self.evaluations} evaluations, {self.failures.total()} failed"
+            )
             self.bar.set_postfix_str(summary, refresh=False)
             self.bar.update(0)
 
 
 class Evaluator:
-    """Maps rows of parameters to likelihoods, with -inf for a failure. No answer depends on the workers.
+    """Maps rows of parameters to their merits, with -inf for a failure. No answer depends on the workers.
 
     A worker gets up to `run_length` neighbouring rows at once. A stripe is faster for that, since it keeps
-    the sums of the streams that stay as they were.
+    the sums of the streams that stay as they were. `draw` is that of an N-body search.
     """
 
-    def __init__(self, workers: Sequence[Worker], record: Record, run_length: int) -> None:
+    def __init__(self, workers: Sequence[Worker], record: Record, run_length: int, draw: int) -> None:
+        self._draw = draw
         self._workers = workers
         self._run_length = run_length
         self.record = record
 
     def __call__(self, points: Floats | Sequence[Floats]) -> Floats:
-        rows = np.asarray(points).tolist()
-        if len(self._workers) == 1 or len(rows) == 1:
-            size = self._run_length
-            return np.array(
-                [x for i in range(0, len(rows), size) for x in self._evaluate(rows[i : i + size])]
-            )
+        return np.array([merit(verdict) for verdict in self.verdicts(np.asarray(points).tolist())])
+
+    def verdicts(self, rows: list[list[float]], draw: int | None = None) -> list[Verdict]:
+        """For `draw`, or else the search's."""
+        chosen = self._draw if draw is None else draw
         size = min(self._run_length, math.ceil(len(rows) / len(self._workers)))
         runs = [rows[i : i + size] for i in range(0, len(rows), size)]
-        return np.concatenate(self.each(Evaluator.__call__, runs))
+        return [v for run in self.each(lambda team, run: team._evaluate(run, chosen), runs) for v in run]
 
     def each(self, task: Callable[["Evaluator", Item], Answer], items: Sequence[Item]) -> list[Answer]:
         """Runs `task` for each item, side by side, each with its share of the workers."""
@@ -86,7 +105,7 @@ class Evaluator:
             return [task(self, item) for item in items]
         idle: SimpleQueue[Evaluator] = SimpleQueue()
         for team in range(teams):
-            idle.put(Evaluator(self._workers[team::teams], self.record, self._run_length))
+            idle.put(Evaluator(self._workers[team::teams], self.record, self._run_length, self._draw))
 
         def run(item: Item) -> Answer:
             evaluator = idle.get()
@@ -107,14 +126,14 @@ class Evaluator:
                 raise
         return [future.result() for future in futures]
 
-    def _evaluate(self, rows: list[list[float]]) -> list[float]:
+    def _evaluate(self, rows: list[list[float]], draw: int) -> list[Verdict]:
         record = self.record
         if record.stop.is_set():
             raise Cancelled
-        if new := [row for row in rows if record.journal.get(row) is None]:
-            verdicts = self._workers[0](new)
+        if new := [row for row in rows if (row, draw) not in record.journal]:
+            found = self._workers[0](new, draw)
             with record.lock:
-                record.journal.add(new, verdicts)
-        likelihoods = [x for row in rows if (x := record.journal.get(row)) is not None]
-        record.count(likelihoods)
-        return likelihoods
+                record.journal.add(new, found, draw)
+        verdicts = [record.journal[row, draw] for row in rows]
+        record.count(verdicts)
+        return verdicts

@@ -43,10 +43,14 @@ def parser() -> argparse.ArgumentParser:
         metavar="X",
         help="stop once the likelihoods spread no more (0)",
     )
+    add("--finalists", type=_count(1), default=4, metavar="N", help="the best models, to be scored again (4)")
+    add("--draws", type=_count(2), default=8, metavar="N", help="fresh draws of each finalist's bodies (8)")
+    add("--draw", type=_count(0, 2**31), default=0, metavar="N", help="the search's draw of the bodies (0)")
     _shared_flags(nbody, add, backend="auto")
 
     separation = commands.add_parser("separation", help="fit a halo and streams to a stripe")
     stripe_flags(separation)
+    separation.set_defaults(draw=0)
     separation.add_argument("--bounds", metavar="FILE", help="TOML or a search file, over the bounds of -a")
     add = separation.add_argument_group("search").add_argument
     add("--restarts", type=_count(0), default=16, metavar="N", help="0 only climbs from the start (16)")

@@ -2,6 +2,8 @@
 
 Every search is a function of its seed and of the likelihoods that it is given. So a fit resumes by
 starting again, with the journal answering for each point that it has seen.
+
+A journal is a series of sections. Likelihoods compare only within one, and only the last one answers.
 """
 
 import fcntl
@@ -14,79 +16,114 @@ from array import array
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO, NamedTuple
 
 from starstream import _core
+from starstream._common import FileGuard
 from starstream.errors import InputError, OutputError
+from starstream.fit.inputs import first_changed, script_inputs
+from starstream.fit.verdict import Counted, Verdict
 
 FORMAT = "starstream-fit journal"
-VERSION = 1
-
-Verdict: TypeAlias = float | str
-"""A likelihood, or why there is none."""
+VERSION = 2
 
 _SYNC_SECONDS = 5
 
 
+class Section(NamedTuple):
+    number: int
+    arithmetic_version: int
+    inputs: dict[str, str]
+    """The digests of the files that the workunit has opened."""
+
+
+class Entry(NamedTuple):
+    point: list[float]
+    verdict: Verdict
+    draw: int
+
+
 class Reader:
-    """Iterates over (point, verdict). It ends before a last line that a kill cut short."""
+    """Iterates over the entries, and keeps `section` up to date. A line that a kill cut short ends it."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         line = file.readline(1 << 20)
         try:
-            self.header: dict[str, Any] = json.loads(line)
-            ours = line.endswith(b"\n") and self.header["format"] == FORMAT
-            later = self.header["version"] > VERSION
-            self.names: list[str] = self.header["parameters"]
-        except (ValueError, KeyError, TypeError):
+            header = json.loads(line)
+            ours = line.endswith(b"\n") and header["format"] == FORMAT
+            later = header["version"] > VERSION
+            self.names: list[str] = list(header["parameters"])
+            self.problem: dict[str, Any] = dict(header["problem"])
+            self.section = Section(0, header["arithmetic_version"], {})
+        except (ValueError, KeyError, TypeError, RecursionError):
             ours = False
         if not ours:
             raise InputError(f"{file.name} is not a fit's journal")
         if later:
             raise InputError(f"{file.name} was written by a later release of Starstream")
         self.whole_bytes = len(line)
+        self._values: dict[str, float] = {}
 
-    def __iter__(self) -> Iterator[tuple[list[float], Verdict]]:
-        values: dict[str, float] = {}
+    def __iter__(self) -> Iterator[Entry]:
         for number, line in enumerate(self._file, 2):
             if not line.endswith(b"\n"):
                 return
             self.whole_bytes += len(line)
-            if line.isspace():
-                continue
             try:
-                record = json.loads(line)
-                values.update(record["set"])
-                point = [float(values[name]) for name in self.names]
-                verdict: Verdict = (
-                    str(record["failure"]) if "failure" in record else float(record["likelihood"])
-                )
-            except (ValueError, KeyError, TypeError):
+                entry = None if line.isspace() else self._parse(json.loads(line))
+            except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
                 raise InputError(
                     f"{self._file.name}:{number}: the line is damaged; cut the file before it"
                 ) from None
-            yield point, verdict
+            if entry:
+                yield entry
+
+    def _parse(self, record: dict[str, Any]) -> Entry | None:
+        if "section" in record:
+            self.section = Section(self.section.number + 1, record["arithmetic_version"], {})
+            return None
+        if "inputs" in record:
+            self.section.inputs.update(record["inputs"])
+            return None
+        self._values.update(record["set"])
+        verdict: Verdict = str(record["failure"]) if "failure" in record else float(record["likelihood"])
+        if "measured_entries" in record:
+            verdict = Counted(
+                float(record["likelihood"]), *(int(record[name]) for name in Counted._fields[1:])
+            )
+        return Entry([float(self._values[name]) for name in self.names], verdict, int(record.get("draw", 0)))
 
 
-def _key(point: Sequence[float]) -> bytes:
-    return blake2b(array("d", point), digest_size=16).digest()
+def _key(point: Sequence[float], draw: int) -> bytes:
+    return blake2b(array("d", [*point, draw]), digest_size=16).digest()
 
 
-def _value(verdict: Verdict) -> float:
-    return -math.inf if isinstance(verdict, str) else verdict
+def _line(record: dict[str, Any]) -> bytes:
+    return json.dumps(record, separators=(",", ":")).encode() + b"\n"
+
+
+def _fields(verdict: Verdict) -> dict[str, Any]:
+    if isinstance(verdict, Counted):
+        return verdict._asdict()
+    return {"failure" if isinstance(verdict, str) else "likelihood": verdict}
 
 
 class Journal:
-    """A journal that is open for one fit alone. `identity` holds all that decides a point's likelihood."""
+    """A journal that is open for one fit alone.
 
-    def __init__(self, path: Path, names: Sequence[str], identity: dict[str, Any]) -> None:
+    `identity` holds all that decides a point's likelihood, but for the files that the workunit opens
+    through `files`.
+    """
+
+    def __init__(self, path: Path, names: Sequence[str], identity: dict[str, Any], files: FileGuard) -> None:
         self._path = path
         self._names = list(names)
-        self._known: dict[bytes, float] = {}
+        self._files = files
+        self._inputs: dict[str, str] = {}
+        self._known: dict[bytes, Verdict] = {}
         self._last: Sequence[float] = [math.nan] * len(names)
         self._synced = time.monotonic()
-        self.last_failure = ""
         self._file = path.open("a+b")
         try:
             self._open(identity)
@@ -108,49 +145,77 @@ class Journal:
             return
         self._file.seek(0)
         reader = Reader(self._file)
-        found = {"parameters": reader.names, **reader.header.get("problem", {})}
+        found = {"parameters": reader.names, **reader.problem}
         for key, value in {**identity, "parameters": self._names}.items():
             if found.get(key) != value:
-                raise InputError(
-                    f"{self._path} belongs to a fit that differs in its {key}: choose another --output"
-                )
-        if reader.header.get("arithmetic_version") != _core.ARITHMETIC_VERSION:
-            logging.getLogger("starstream").warning(
-                "%s was begun with another arithmetic, whose likelihoods this release may not repeat",
-                self._path,
-            )
-        for point, verdict in reader:
-            self._remember(point, verdict)
+                raise self._of_another_fit(f"its {key}")
+        self._load_last_section(reader)
+        reason = self._why_stale(reader.section)
         self._file.truncate(reader.whole_bytes)
+        if reason is None:
+            self._inputs = reader.section.inputs
+            return
+        logging.getLogger("starstream").warning(
+            "%s keeps its %d evaluations, but they are not used, since %s", self._path, len(self), reason
+        )
+        self._known.clear()
+        self._write(_line({"section": reason, "arithmetic_version": _core.ARITHMETIC_VERSION}))
+
+    def _load_last_section(self, reader: Reader) -> None:
+        loaded = 0
+        for point, verdict, draw in reader:
+            if loaded != reader.section.number:
+                self._known, loaded = {}, reader.section.number
+            self._known[_key(point, draw)] = verdict
+        if loaded != reader.section.number:
+            self._known = {}
+
+    def _why_stale(self, section: Section) -> str | None:
+        if section.arithmetic_version != _core.ARITHMETIC_VERSION:
+            return (
+                f"the arithmetic version was {section.arithmetic_version} and is {_core.ARITHMETIC_VERSION}"
+            )
+        changed = first_changed(self._files, section.inputs)
+        if changed is None:
+            return None
+        # Where all failed, the change is most likely the repair.
+        if all(isinstance(verdict, str) for verdict in self._known.values()):
+            return f"{changed} has changed"
+        raise self._of_another_fit(f"{changed}, which the workunit opens")
+
+    def _of_another_fit(self, difference: str) -> InputError:
+        return InputError(
+            f"{self._path} belongs to a fit that differs in {difference}: choose another --output"
+        )
 
     def __len__(self) -> int:
         return len(self._known)
 
-    def get(self, point: Sequence[float]) -> float | None:
-        """The likelihood of a recorded point, or -inf if it has none."""
-        return self._known.get(_key(point))
+    def __contains__(self, evaluation: tuple[Sequence[float], int]) -> bool:
+        """Whether a point and draw are recorded."""
+        return _key(*evaluation) in self._known
 
-    def add(self, points: Sequence[Sequence[float]], verdicts: Sequence[Verdict]) -> None:
+    def __getitem__(self, evaluation: tuple[Sequence[float], int]) -> Verdict:
+        return self._known[_key(*evaluation)]
+
+    def add(self, points: Sequence[Sequence[float]], verdicts: Sequence[Verdict], draw: int = 0) -> None:
         """Records each point once: two workers may have been given the same one."""
         lines = []
+        if opened := dict(sorted(script_inputs(self._files).items() - self._inputs.items())):
+            lines.append(_line({"inputs": opened}))
+            self._inputs.update(opened)
         for point, verdict in zip(points, verdicts, strict=True):
-            if self.get(point) is not None:
+            if (point, draw) in self:
                 continue
             triples = zip(self._names, point, self._last, strict=True)
             changed = {name: new for name, new, old in triples if new.hex() != old.hex()}
-            record = {"set": changed, "failure" if isinstance(verdict, str) else "likelihood": verdict}
-            lines.append(json.dumps(record, separators=(",", ":")) + "\n")
-            self._remember(point, verdict)
-        self._write("".join(lines).encode())
+            lines.append(_line({"set": changed, **({"draw": draw} if draw else {}), **_fields(verdict)}))
+            self._known[_key(point, draw)] = verdict
+            self._last = point
+        self._write(b"".join(lines))
 
     def close(self) -> None:
         self._file.close()
-
-    def _remember(self, point: Sequence[float], verdict: Verdict) -> None:
-        self._known[_key(point)] = _value(verdict)
-        self._last = point
-        if isinstance(verdict, str):
-            self.last_failure = verdict
 
     def _write(self, lines: bytes) -> None:
         self._file.write(lines)

@@ -34,7 +34,7 @@ def evolve(
     generations: int,
     start: Floats | None = None,
     tolerance: float = 0,
-    after_generation: Callable[[], None] = lambda: None,
+    after_generation: Callable[[list[Candidate]], None] = lambda _: None,
 ) -> Candidate:
     """Differential evolution, until the likelihoods' standard deviation is `tolerance` at most."""
     members = (
@@ -50,7 +50,7 @@ def evolve(
         likelihoods = evaluate(points)
         top = int(np.argmax(likelihoods))
         best = better(best, Candidate(points[top], float(likelihoods[top])))
-        after_generation()
+        after_generation(list(map(Candidate, points, likelihoods.tolist())))
         return np.minimum(-likelihoods, _FAILED)
 
     optimize.differential_evolution(

@@ -11,24 +11,25 @@ from threading import Event
 from typing import Any, ClassVar, TypeAlias
 
 from starstream import _core
-from starstream._common import read_text, to_word
+from starstream._common import FileGuard, read_text, to_word
 from starstream.engine import Engine
 from starstream.errors import InputError
-from starstream.fit.journal import Verdict
 from starstream.fit.space import Parameter, read_bounds
-from starstream.histogram import read_histogram
+from starstream.fit.verdict import Counted, Verdict
+from starstream.histogram import Histogram
 from starstream.nbody import Simulation
 from starstream.separation import ParameterFile, Stripe
 
-Function: TypeAlias = Callable[[Sequence[float]], Verdict]
+Function: TypeAlias = Callable[[Sequence[float], int], Verdict]
+"""Of a point and a draw."""
 
 
 class Cancelled(Exception):
     """The fit is ending, and the work in hand is not wanted."""
 
 
-def _digest(path: str) -> str:
-    return hashlib.sha256(_core.read_file(path, 1 << 32)).hexdigest()
+def _digest(files: FileGuard, path: str, role: str) -> str:
+    return hashlib.sha256(files.read(path, role, 1 << 30)).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -36,45 +37,51 @@ class NbodyProblem:
     """A workunit's likelihood as a function of its arguments. Every run has the same seed."""
 
     kind: ClassVar = "nbody"
+    model_file: ClassVar = "best.hist"
     workunit: str
     data: str
     seed: int
     words: tuple[str | None, ...]
     """The script's arguments, with None for each that is a parameter."""
 
-    def identity(self) -> dict[str, Any]:
-        files = {"workunit": _digest(self.workunit), "data": _digest(self.data)}
-        return {"kind": self.kind, **files, "seed": self.seed, "arguments": list(self.words)}
+    def identity(self, files: FileGuard) -> dict[str, Any]:
+        digests = {"workunit": _digest(files, self.workunit, "-f"), "data": _digest(files, self.data, "-h")}
+        return {"kind": self.kind, **digests, "seed": self.seed, "arguments": list(self.words)}
 
     def arguments(self, point: Sequence[float]) -> list[str]:
         values = iter(point)
         return [to_word(next(values)) if word is None else word for word in self.words]
 
-    def load(self, engine: Engine, stop: Event) -> Function:
-        data = read_histogram(self.data)
+    def load(self, engine: Engine, files: FileGuard, stop: Event) -> Function:
+        data = Histogram(_core.read_data(files, self.data))
 
-        def likelihood(point: Sequence[float]) -> Verdict:
+        def likelihood(point: Sequence[float], draw: int) -> Verdict:
             simulation = Simulation(
-                self.workunit, self.arguments(point), seed=self.seed, data=data, backend=engine
+                self.workunit,
+                self.arguments(point),
+                seed=self.seed,
+                draw=draw,
+                data=data,
+                backend=engine,
+                files=files,
             )
             while not simulation.finished:
                 if stop.is_set():
                     raise Cancelled
                 simulation.advance(seconds=0)
             found = simulation.outcome().likelihood
-            if found is None or found.total <= _core.WORST_LIKELIHOOD:
+            if found is None or not found.total > _core.WORST_LIKELIHOOD:
                 return "the worst score: the model has no star where the data are, or a term is undefined"
-            return found.total
+            return Counted(found.total, found.measured_entries, found.empty_entries)
 
         return likelihood
 
-    def reproduce(self, point: Sequence[float], folder: Path) -> str:
-        """The command line that prints this point's likelihood."""
+    def command(self, point: Sequence[float], draw: int, model: Path) -> str:
+        """The command line that prints this point's likelihood, and writes its histogram."""
         words = self.arguments(point)
-        files = ["-f", self.workunit, "-h", self.data, "-z", str(folder / "best.hist")]
-        return shlex.join(
-            ["starstream", "nbody", *files, "--seed", str(self.seed), "-np", str(len(words)), "-p", *words]
-        )
+        files = ["-f", self.workunit, "-h", self.data, "-z", str(model)]
+        random = ["--seed", str(self.seed), "--draw", str(draw)]
+        return shlex.join(["starstream", "nbody", *files, *random, "-np", str(len(words)), "-p", *words])
 
 
 @dataclass(frozen=True)
@@ -82,19 +89,25 @@ class SeparationProblem:
     """A stripe's likelihood as a function of a set."""
 
     kind: ClassVar = "separation"
+    model_file: ClassVar = "best.lua"
     file: ParameterFile
     stars: str
     modfit: bool
     newbg: bool
 
-    def identity(self) -> dict[str, Any]:
-        files = {"parameter file": _digest(self.file.path), "stars": _digest(self.stars)}
-        return {"kind": self.kind, **files, "modfit": self.modfit, "newbg": self.newbg}
+    def identity(self, files: FileGuard) -> dict[str, Any]:
+        digests = {
+            "parameter file": _digest(files, self.file.path, "-a"),
+            "stars": _digest(files, self.stars, "-s"),
+        }
+        return {"kind": self.kind, **digests, "modfit": self.modfit, "newbg": self.newbg}
 
-    def load(self, engine: Engine, stop: Event) -> Function:
-        stripe = Stripe(self.file, self.stars, modfit=self.modfit, newbg=self.newbg, backend=engine)
+    def load(self, engine: Engine, files: FileGuard, stop: Event) -> Function:
+        stripe = Stripe(
+            self.file, self.stars, modfit=self.modfit, newbg=self.newbg, backend=engine, files=files
+        )
 
-        def likelihood(point: Sequence[float]) -> Verdict:
+        def likelihood(point: Sequence[float], draw: int) -> Verdict:
             if stop.is_set():
                 raise Cancelled
             evaluation = stripe.evaluate(point)
@@ -102,12 +115,10 @@ class SeparationProblem:
 
         return likelihood
 
-    def reproduce(self, point: Sequence[float], folder: Path) -> str:
-        """Writes the point's parameter file, and returns the command line that prints its likelihood."""
-        path = folder / "best.lua"
-        self.file.write(path, point)
+    def command(self, model: Path) -> str:
+        """The command line that prints the likelihood of a parameter file."""
         flags = ["--modfit"] * self.modfit + ["--newbg"] * self.newbg
-        return shlex.join(["starstream", "separation", *flags, "-a", str(path), "-s", self.stars])
+        return shlex.join(["starstream", "separation", *flags, "-a", str(model), "-s", self.stars])
 
 
 Problem: TypeAlias = NbodyProblem | SeparationProblem

@@ -5,19 +5,21 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from threading import Event, Lock
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 from starstream import _core
+from starstream._common import FileGuard
 from starstream.engine import Engine
-from starstream.errors import Error, InputError
-from starstream.fit.journal import Verdict
+from starstream.errors import DivergenceError, Error, FileConflictError, InputError
+from starstream.fit.inputs import content
 from starstream.fit.problems import Function, Problem
+from starstream.fit.verdict import Verdict
 
 _LAUNCHER_VARIABLES = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK")
 
 
 class Worker(Protocol):
-    def __call__(self, points: Sequence[Sequence[float]]) -> list[Verdict]: ...
+    def __call__(self, points: Sequence[Sequence[float]], draw: int) -> list[Verdict]: ...
 
 
 @dataclass(frozen=True)
@@ -48,24 +50,56 @@ class Hardware:
 class LocalWorker:
     """Evaluates in the calling thread, which the libraries free of the GIL."""
 
-    def __init__(self, problem: Problem, engine: Engine, stop: Event) -> None:
-        self._function: Function = problem.load(engine, stop)
+    def __init__(self, problem: Problem, engine: Engine, files: FileGuard, stop: Event) -> None:
+        self._function: Function = problem.load(engine, files, stop)
 
-    def __call__(self, points: Sequence[Sequence[float]]) -> list[Verdict]:
-        return [self._verdict(point) for point in points]
+    def __call__(self, points: Sequence[Sequence[float]], draw: int) -> list[Verdict]:
+        return [self._verdict(point, draw) for point in points]
 
-    def _verdict(self, point: Sequence[float]) -> Verdict:
-        # A device's failure says nothing of the point, and must not stand in the journal as if it did.
+    def _verdict(self, point: Sequence[float], draw: int) -> Verdict:
+        # A fault of a device or an output says nothing of the point, and must not stand in the journal.
         try:
-            return self._function(point)
-        except InputError as error:
+            return self._function(point, draw)
+        except FileConflictError:
+            raise
+        except (InputError, DivergenceError) as error:
             return str(error)
 
 
-def local_workers(problem: Problem, hardware: Hardware, count: int | None, stop: Event) -> list[Worker]:
+def local_workers(
+    problem: Problem, hardware: Hardware, count: int | None, files: FileGuard, stop: Event
+) -> list[Worker]:
     """By default one for each GPU, or else as many as the cores hold."""
     count = count or len(hardware.gpus()) or max(1, _core.available_cores() // (hardware.threads or 1))
-    return [LocalWorker(problem, hardware.engine(index, count), stop) for index in range(count)]
+    return [LocalWorker(problem, hardware.engine(index, count), files, stop) for index in range(count)]
+
+
+_Files: TypeAlias = list[tuple[str, str, bytes | None]]
+"""The path, role and content of each."""
+
+
+class _Exchange:
+    """One end of the link by which two ranks come to hold the same inputs, whichever of them read one."""
+
+    def __init__(self, files: FileGuard) -> None:
+        self._files = files
+        self._shared: set[str] = set()
+
+    def outgoing(self) -> _Files:
+        """The files that the other end lacks."""
+        roles = {os.fsdecode(path): role for path, role, _ in self._files.inputs()}
+        new = [path for path in roles if path not in self._shared]
+        self._shared.update(new)
+        return [(path, roles[path], content(self._files, path, roles[path])) for path in new]
+
+    def receive(self, incoming: _Files) -> None:
+        held = {os.fsdecode(path) for path, _, _ in self._files.inputs()} if incoming else set()
+        for path, role, theirs in incoming:
+            if path not in held:
+                self._files.pin(path, role, theirs)
+            elif content(self._files, path, role) != theirs:
+                raise FileConflictError(f"{path} has changed during the fit, or differs between machines")
+            self._shared.add(path)
 
 
 class Ranks:
@@ -88,24 +122,27 @@ class Ranks:
         self._lock = Lock()
         self.leads = self._world.Get_rank() == 0
 
-    def workers(self, problem: Problem, hardware: Hardware, stop: Event) -> list[Worker]:
+    def workers(self, problem: Problem, hardware: Hardware, files: FileGuard, stop: Event) -> list[Worker]:
         """On rank 0: has each rank load the problem."""
         others = range(1, self._world.Get_size())
-        own = LocalWorker(problem, hardware.engine(*self._place), stop)
+        own = LocalWorker(problem, hardware.engine(*self._place), files, stop)
         for rank in others:
             self._world.send((problem, hardware), rank)
-        return [own, *(_RemoteWorker(self, rank) for rank in others)]
+        return [own, *(_RemoteWorker(self, rank, _Exchange(files)) for rank in others)]
 
     def serve(self) -> None:
         """On the other ranks: answers rank 0 until it dismisses them."""
         if (task := self._receive(0)) is None:
             return
         problem, hardware = task
-        worker = None
-        while (points := self._receive(0)) is not None:
+        worker, files = None, FileGuard(pin_all=True)
+        exchange = _Exchange(files)
+        while (request := self._receive(0)) is not None:
             try:
-                worker = worker or LocalWorker(problem, hardware.engine(*self._place), Event())
-                self._world.send(worker(points), 0)
+                incoming, points, draw = request
+                exchange.receive(incoming)
+                worker = worker or LocalWorker(problem, hardware.engine(*self._place), files, Event())
+                self._world.send((worker(points, draw), exchange.outgoing()), 0)
             except Exception as error:
                 self._world.send(Error(f"rank {self._world.Get_rank()}: {error}"), 0)
 
@@ -113,9 +150,9 @@ class Ranks:
         for rank in range(1, self._world.Get_size()):
             self._world.send(None, rank)
 
-    def ask(self, rank: int, points: Sequence[Sequence[float]]) -> Any:
+    def ask(self, rank: int, request: Any) -> Any:
         with self._lock:
-            self._world.send(points, rank)
+            self._world.send(request, rank)
         return self._receive(rank)
 
     def _receive(self, rank: int) -> Any:
@@ -132,9 +169,12 @@ class Ranks:
 class _RemoteWorker:
     ranks: Ranks
     rank: int
+    exchange: _Exchange
 
-    def __call__(self, points: Sequence[Sequence[float]]) -> list[Verdict]:
-        answer = self.ranks.ask(self.rank, points)
+    def __call__(self, points: Sequence[Sequence[float]], draw: int) -> list[Verdict]:
+        answer = self.ranks.ask(self.rank, (self.exchange.outgoing(), points, draw))
         if isinstance(answer, Error):
             raise answer
-        return list(answer)
+        verdicts, incoming = answer
+        self.exchange.receive(incoming)
+        return list(verdicts)

@@ -17,6 +17,7 @@ from starstream.bodies import Bodies
 from starstream.body_files import read_bodies
 from starstream.errors import Error, InputError
 from starstream.histogram import read_histogram
+from starstream.plot.fits import journal_file, sweep_files
 from starstream.separation import Stripe
 
 _STILLS = (".png", ".pdf", ".svg")
@@ -106,8 +107,8 @@ def _inputs(options: argparse.Namespace) -> Sequence[str | Path]:
         case "wedge":
             return [options.astronomy_parameter_file, options.star_points_file]
         case "convergence":
-            return [options.fit]
-    return list(options.sweeps)
+            return [journal_file(options.fit)]
+    return sweep_files(options.sweeps)
 
 
 def _bodies(path: str, options: argparse.Namespace) -> Bodies:
