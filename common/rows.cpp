@@ -68,7 +68,8 @@ std::string_view row_text(std::string_view line) {
 
 std::optional<std::string_view> next_row(LineReader& reader) {
     while (const std::optional<std::string_view> line = reader.next()) {
-        if (const std::string_view row = row_text(*line); !row.empty()) return row;
+        // A first line such as "sep=;" tells a spreadsheet the separator.
+        if (const std::string_view row = row_text(*line); !row.empty() && row != "sep=") return row;
     }
     return std::nullopt;
 }

@@ -31,7 +31,8 @@ void BodyRows::add(const Row& row) {
     const auto vector = [&](std::size_t first, const char* x, const char* y, const char* z) {
         return Vec3{row.finite(first, x), row.finite(first + 1, y), row.finite(first + 2, z)};
     };
-    tabs_.check(row, layout_.mass + 1);
+    tabs_.check(row, std::max({layout_.id.value_or(0) + 1, layout_.position + 3, layout_.velocity + 3,
+                               layout_.mass + 1}));
 
     Body body;
     const double first = row.finite(0);

@@ -19,7 +19,7 @@ struct RowLayout {
     std::optional<std::size_t> id = 1;
     std::size_t position = 2;  ///< the first of three
     std::size_t velocity = 5;
-    std::size_t mass = 8;  ///< the last that is used
+    std::size_t mass = 8;
 };
 
 /// What the first column means, after truncation.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "common/error.hpp"
@@ -20,13 +21,22 @@ constexpr RowLayout full_form{.velocity = 8, .mass = 11};
 
 bool has(const Names& names, std::string_view name) { return std::ranges::find(names, name) != names.end(); }
 
+bool tells_kind(std::string_view name) { return has({"ignore", "type", "kind"}, name); }
+
+bool is_column_name(const std::string& name) {
+    return tells_kind(name) ||
+           has({"id", "x", "y", "z", "l", "b", "r", "v_x", "v_y", "v_z", "vx", "vy", "vz", "mass", "m"},
+               name);
+}
+
 /// The column names in `line`, in lower case, if it is a heading and no other comment.
 std::optional<Names> heading_in(std::string_view line) {
     constexpr std::size_t most_names = 64;
     Names names;
     for (std::string_view word; names.size() < most_names && !(word = next_word(line, " \t,;\"#")).empty();)
         names.push_back(lower_case(word));
-    const bool heading = (has(names, "v_x") || has(names, "vx")) && has({"ignore", "type", "kind"}, names[0]);
+    const bool heading = (has(names, "v_x") || has(names, "vx")) &&
+                         (tells_kind(names[0]) || std::ranges::all_of(names, is_column_name));
     return heading ? std::optional(names) : std::nullopt;
 }
 
@@ -36,14 +46,15 @@ bool is_tag(std::string_view line) { return line == "<bodies>" || line == "</bod
 struct Preamble {
     std::string_view text;
     Names heading;
-    bool has_header = false;  ///< lines with "=", which only -o writes
+    bool has_header = false;  ///< lines that only -o writes
     std::optional<bool> cartesian;
     bool lbr_and_xyz = false;
 };
 
 void read_header_line(Preamble& preamble, std::string_view line) {
-    preamble.has_header = true;
     const std::string_view key = next_word(line, " \t,;=");
+    preamble.has_header |=
+        has({"simple_output", "cartesian", "lbr", "hasMilkyway", "hasLMC", "centerOfMass"}, key);
     const bool set = line.substr(line.find('=') + 1).find('1') != std::string_view::npos;
     if (key == "cartesian") preamble.cartesian = set;
     if (key == "lbr") preamble.lbr_and_xyz = set;
@@ -67,19 +78,22 @@ Preamble read_preamble(std::string_view text, LineReader& reader, std::optional<
     return preamble;
 }
 
+/// What a first column of ones alone means, where the values decide.
+enum class Ones { stars, dark, unclear };
+
 struct Form {
     RowLayout layout{};
     FirstColumn first_column = FirstColumn::by_values;
-    bool galactic = false;      ///< the position is l, b, r
-    bool same_width = false;    ///< a row that differs from the first is damaged
-    bool ones_unclear = false;  ///< a first column of ones alone could be either kind of file's
+    bool galactic = false;    ///< the position is l, b, r
+    bool same_width = false;  ///< a row that differs from the first is damaged
+    Ones ones = Ones::stars;
 };
 
 /// The first of three columns that have these names, with or without an underscore.
 std::optional<std::size_t> find_triple(Names names, const std::array<std::string_view, 3>& triple) {
     for (std::string& name : names) std::erase(name, '_');
-    const auto found = std::ranges::search(names, triple);
-    return found.empty() ? std::nullopt : std::optional<std::size_t>(found.begin() - names.begin());
+    const auto found = std::search(names.begin(), names.end(), triple.begin(), triple.end());
+    return found == names.end() ? std::nullopt : std::optional<std::size_t>(found - names.begin());
 }
 
 std::optional<std::size_t> find_column(const Names& names, const Names& spellings) {
@@ -97,6 +111,10 @@ std::optional<Form> form_by_heading(const Preamble& preamble, const Row& first, 
     const auto position = xyz ? xyz : find_triple(names, {"l", "b", "r"});
     const auto velocity = find_triple(names, {"vx", "vy", "vz"});
     if (!position || !velocity) return std::nullopt;
+    if (!preamble.has_header && !std::ranges::all_of(std::span(names).first(*velocity), is_column_name))
+        return std::nullopt;
+    if (!tells_kind(names[0]))
+        reader.fail("the first column must be ignore, type or kind, and the heading has " + quote(names[0]));
     const auto mass = find_column(names, {"mass", "m"});
     if (!mass) reader.fail("the file has no column for the mass, which releases up to 1.56 did not write");
 
@@ -106,7 +124,9 @@ std::optional<Form> form_by_heading(const Preamble& preamble, const Row& first, 
         return form;
     }
     form.same_width = true;
-    form.first_column = names[0] == "type" ? FirstColumn::type : FirstColumn::ignore;
+    form.ones = Ones::dark;
+    if (preamble.has_header) form.first_column = FirstColumn::ignore;
+    if (names[0] == "type") form.first_column = FirstColumn::type;
     // Where tabs separate the cells, a missing one could be any of them.
     const bool may_be_shorter = reader.whole_line().find('\t') == std::string_view::npos;
     if (first.size() > names.size() || (first.size() < names.size() && !may_be_shorter))
@@ -143,7 +163,7 @@ Form form_by_width(const Preamble& preamble, const Row& first, const LineReader&
     if (full_width) form.layout = full_form;
     form.same_width = true;
     if (preamble.has_header) form.first_column = FirstColumn::ignore;
-    form.ones_unclear = form.first_column == FirstColumn::by_values && preamble.heading.empty();
+    if (preamble.heading.empty()) form.ones = Ones::unclear;
     return form;
 }
 
@@ -166,15 +186,18 @@ StoredBodies parse_stored_bodies(std::string_view text, const std::string& name,
             reader.fail(fmt::format("the row has {} columns, and the first {}", row.size(), first.size()));
         rows.add(row);
     }
-    if (form.ones_unclear && rows.only_ones())
+    const Ones ones =
+        form.first_column == FirstColumn::by_values && rows.only_ones() ? form.ones : Ones::stars;
+    if (ones == Ones::unclear)
         throw InputError(name +
                          ": every row starts with 1, which is a star among initial bodies and a dark body in "
                          "the rows of -o; begin the file with '# kind id x y z vx vy vz mass' for the first, "
                          "or with the heading that -o wrote");
 
     StoredBodies stored{std::move(rows).finish(name), find_frame(preamble.text)};
-    if (form.galactic) {
-        for (Body& body : stored.bodies) body.position = from_galactic(body.position, sun_distance);
+    for (Body& body : stored.bodies) {
+        if (ones == Ones::dark) body.type = dark_type;
+        if (form.galactic) body.position = from_galactic(body.position, sun_distance);
     }
     return stored;
 }

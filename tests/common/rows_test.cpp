@@ -36,7 +36,7 @@ void expect_refusal(const std::string& text, const std::string& cause) {
 
 TEST(Rows, EveryUsualFormGivesTheSameNumbers) {
     for (const char* const text :
-         {"1 2.5 3\n4 5 6", "1,2.5,3,,\r\n,,,\r\n4,5,6,,", "1; 2.5; 3 # why\n4 ;5 ;6",
+         {"1 2.5 3\n4 5 6", "1,2.5,3,,\r\n,,,\r\n4,5,6,,", "sep=;\n1; 2.5; 3 # why\n4 ;5 ;6",
           "1\t2.5\t3\t\n4\t5\t6\t", "\"# a, b\",\"\"\n\"1\",\"2.5\",\"3\",\"\"\n\"\",\"\"\n\"4\",5,6",
           "1, 2.5 3\n4,5,6 and, more", "1\t\t2.5\t3\n4\t\t5\t\t6", "1\t2.5\t3\n4\t5\t\t6",
           "\t1\t2.5\t3\t9\n\t4\t5\t6\t9", "1\t\t2.5\t\t3\t\t9\n4\t\t5\t\t6", "1\t2.5\t3\t\t9\n4\t5\t6\t8\t9",

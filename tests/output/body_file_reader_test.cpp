@@ -63,8 +63,9 @@ TEST(BodyFileReader, ReadsEveryFormThatIsWrittenWithAnySeparator) {
     std::vector<Body> bodies = samples::stream(4, 3);
     for (std::size_t i = 0; i < bodies.size(); ++i) bodies[i].type = std::array{1, -1, 5, -2}.at(i);
     for (const BodyFileFormat& format : every_format()) {
+        const std::string original = written(bodies, format);
         for (const char separator : {',', '\t', ';', ' '}) {
-            std::string text = written(bodies, format);
+            std::string text = original;
             std::ranges::replace(text, ',', separator);
             SCOPED_TRACE(text);
             const StoredBodies stored = parse_stored_bodies(text, "out", 0);
@@ -130,6 +131,9 @@ TEST(BodyFileReader, TheSeparatorNeverDecidesWhichBodiesAreDark) {
         EXPECT_THAT(saved("kind id x y z vx vy vz mass\n1" + rest), ElementsAre(1));
         EXPECT_THAT(saved("#ignore id x y z vx vy vz m\n1" + rest), ElementsAre(1));
         EXPECT_THAT(saved("# ignore id x y z v_x v_y v_z mass\n1" + rest), ElementsAre(-1));
+        EXPECT_THAT(saved("title=mine\nkind id x y z vx vy vz mass\n1" + rest), ElementsAre(1));
+        EXPECT_THAT(saved("# kind is the sign before id x y z vx vy vz mass\n1" + rest), ElementsAre(1));
+        EXPECT_THAT(saved("# ignore id x y z v_x v_y v_z mass\n1" + rest + "-1" + rest), ElementsAre(1, -1));
         EXPECT_THAT(saved("#type id x y z vx vy vz m\n3" + rest), ElementsAre(3));
         EXPECT_THAT(saved("1" + rest + "0" + rest), ElementsAre(-1, 1));
         EXPECT_THAT(saved("1" + rest + "-1" + rest), ElementsAre(1, -1));
@@ -142,6 +146,7 @@ TEST(BodyFileReader, RefusesWhatItCannotTell) {
                        "line 2: the file has no column for the mass"},
              {"1,1,2,3,4,5,6,7,8", "every row starts with 1"},
              {"0,1,2,3,4,5,6,7,8,9,10", "no heading"},
+             {"# id kind x y z vx vy vz m\n7 -1 2 3 4 5 6 7 8", "the first column must be"},
              {"# ignore id x y z v_x v_y v_z mass Lambda\n0\t1\t\t3\t4\t5\t6\t7\t8\t9",
               "9 columns, and the heading 10"},
              {"# ignore id x y z v_x v_y v_z mass\n0,1,2,5,3,4,5,6,7,8", "10 columns, and the heading 9"},
