@@ -25,19 +25,19 @@ SsOpening opening_for(double theta) {
 
 }  // namespace
 
-GravitySettings gravity_settings(const Context& context, std::span<const Body> bodies) {
+GravitySettings gravity_settings(const Dynamics& dynamics, std::span<const Body> bodies) {
     double total = 0;
     for (const Body& body : bodies) total += body.mass;
 
     GravitySettings settings;
-    settings.direct = context.criterion == Criterion::exact || context.theta < least_tree_theta ||
+    settings.direct = dynamics.criterion == Criterion::exact || dynamics.theta < least_tree_theta ||
                       bodies.size() <= SS_GROUP_SIZE;
-    settings.classes = softening_classes(context.softening, bodies);
+    settings.classes = softening_classes(dynamics.softening, bodies);
     settings.least_eps2 = std::ranges::min(settings.classes.eps2);
     settings.least_softening = std::sqrt(settings.least_eps2);
     constexpr ss_u64 exponent_bits = ss_u64{0x7ff} << 52;
     settings.mass_unit = ss_bits_double(ss_double_bits(std::clamp(total, 1e-200, 1e200)) & exponent_bits);
-    settings.opening = opening_for(std::min(context.theta, 1.0));
+    settings.opening = opening_for(std::min(dynamics.theta, 1.0));
     return settings;
 }
 

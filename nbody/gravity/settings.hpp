@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "nbody/body.hpp"
-#include "nbody/context.hpp"
+#include "nbody/dynamics.hpp"
 #include "nbody/gravity/formulas/opening.h"
 #include "nbody/gravity/softening_classes.hpp"
 
@@ -20,7 +20,7 @@ struct GravitySettings {
     SsOpening opening{};
 };
 
-[[nodiscard]] GravitySettings gravity_settings(const Context& context, std::span<const Body> bodies);
+[[nodiscard]] GravitySettings gravity_settings(const Dynamics& dynamics, std::span<const Body> bodies);
 
 /// The masses as the direct sum and as the tree take them.
 [[nodiscard]] std::vector<double> direct_masses(std::span<const Body> bodies);

@@ -23,9 +23,9 @@ constexpr std::size_t bodies_per_task = 2048;
 /// Clipping usually settles within ten passes, but it can also cycle for ever.
 constexpr std::int64_t most_clipping_passes = 10'000;
 
-bool wants_means(const Context& context) {
-    return context.use_velocity_mean || context.use_beta_mean || context.use_distance ||
-           context.use_proper_motion;
+bool wants_means(const Observation& observation) {
+    return observation.use_velocity_mean || observation.use_beta_mean || observation.use_distance ||
+           observation.use_proper_motion;
 }
 
 /// The light bodies in their order, and where each is on the sky.
@@ -111,27 +111,29 @@ double mean_mass(std::span<const Body> bodies, const Stars& stars) {
     return first + differences / static_cast<double>(stars.indices.size());
 }
 
-void measure_bin(Bin& bin, BodySelection stars, const double* beta, const Sun& sun, const Context& context,
-                 Simd simd) {
+void measure_bin(Bin& bin, BodySelection stars, const double* beta, const Sun& sun,
+                 const Observation& observation, Simd simd) {
     std::vector<double> space(4 * stars.count);
     const auto column = [&](std::size_t c) { return space.data() + c * stars.count; };
     const MotionColumns motions = {column(0), column(1), column(2), column(3)};
     SS_SIMD_SELECT(simd, sky_motions)(sun, stars, motions);
 
     const auto clipped = [&](const double* values, Clipping clipping) {
-        return clip({values, stars.count}, clipping, context.clipping_passes, simd);
+        return clip({values, stars.count}, clipping, observation.clipping_passes, simd);
     };
-    const ClippedStatistics of_beta = clipped(beta, context.beta_clipping);
-    const ClippedStatistics of_velocity = clipped(motions.line_of_sight_velocity, context.velocity_clipping);
+    const ClippedStatistics of_beta = clipped(beta, observation.beta_clipping);
+    const ClippedStatistics of_velocity =
+        clipped(motions.line_of_sight_velocity, observation.velocity_clipping);
     bin[Statistic::beta_dispersion] = of_beta.dispersion;
     bin[Statistic::velocity_dispersion] = of_velocity.dispersion;
-    if (!wants_means(context)) return;
+    if (!wants_means(observation)) return;
     bin[Statistic::velocity_mean] = of_velocity.mean;
     bin[Statistic::beta_mean] = of_beta.mean;
-    bin[Statistic::distance] = clipped(motions.distance, context.distance_clipping).mean;
+    bin[Statistic::distance] = clipped(motions.distance, observation.distance_clipping).mean;
     bin[Statistic::proper_motion_dec] =
-        clipped(motions.proper_motion_dec, context.proper_motion_clipping).mean;
-    bin[Statistic::proper_motion_ra] = clipped(motions.proper_motion_ra, context.proper_motion_clipping).mean;
+        clipped(motions.proper_motion_dec, observation.proper_motion_clipping).mean;
+    bin[Statistic::proper_motion_ra] =
+        clipped(motions.proper_motion_ra, observation.proper_motion_clipping).mean;
 }
 
 std::vector<Vec3> momenta_in_ranges(std::span<const Body> bodies, const Stars& stars,
@@ -159,17 +161,17 @@ std::vector<Vec3> momenta_in_ranges(std::span<const Body> bodies, const Stars& s
 
 }  // namespace
 
-Histogram empty_histogram(const Context& context, const HistogramSettings& settings) {
+Histogram empty_histogram(const Observation& observation, const HistogramSettings& settings) {
     const Grid grid(settings);
     if (!is_finite({settings.phi, settings.theta, settings.psi}))
         throw InputError("the histogram's phi, theta and psi must be finite");
-    if (context.clipping_passes > most_clipping_passes)
+    if (observation.clipping_passes > most_clipping_passes)
         throw InputError(fmt::format("IterMax is over the limit of {}", most_clipping_passes));
     Histogram histogram;
     histogram.name = "the workunit's histogram";
     histogram.lambda_bins = settings.lambda_bins;
     histogram.beta_bins = settings.beta_bins;
-    histogram.columns = wants_means(context) ? 19 : 9;
+    histogram.columns = wants_means(observation) ? 19 : 9;
     histogram.ranges = pair_ranges(settings.emd_ranges);
     for (std::int64_t i = 0; i < settings.lambda_bins; ++i) {
         for (std::int64_t j = 0; j < settings.beta_bins; ++j) {
@@ -182,13 +184,13 @@ Histogram empty_histogram(const Context& context, const HistogramSettings& setti
     return histogram;
 }
 
-Histogram make_histogram(std::span<const Body> bodies, const Context& context,
+Histogram make_histogram(std::span<const Body> bodies, const Observation& observation,
                          const HistogramSettings& settings, ThreadPool& threads, Simd simd,
                          std::span<const LambdaRange> data_ranges) {
-    Histogram histogram = empty_histogram(context, settings);
-    const Sun sun = sun_of(context);
+    Histogram histogram = empty_histogram(observation, settings);
+    const Sun sun = sun_of(observation);
     const Stars stars =
-        locate_stars(bodies, sun, stream_frame(settings, context.left_handed), settings, threads, simd);
+        locate_stars(bodies, sun, stream_frame(settings, observation.left_handed), settings, threads, simd);
     const Members members(stars, histogram.bins.size());
     histogram.count = static_cast<std::int64_t>(members.total());
     histogram.simulated = std::ssize(stars.indices);
@@ -200,13 +202,13 @@ Histogram make_histogram(std::span<const Body> bodies, const Context& context,
         const double error = binomial_error(count(k), static_cast<double>(histogram.simulated));
         histogram.bins[k].fraction = {share(count(k)), share(error)};
         measure_bin(histogram.bins[k], {bodies.data(), members.indices(k), members.count(k)}, members.beta(k),
-                    sun, context, simd);
+                    sun, observation, simd);
     });
 
-    if (context.use_momentum) {
+    if (observation.use_momentum) {
         const std::span<const LambdaRange> ranges = histogram.ranges.empty() ? data_ranges : histogram.ranges;
         if (const auto momentum = clip_vectors(momenta_in_ranges(bodies, stars, settings, ranges),
-                                               context.momentum_clipping, context.clipping_passes)) {
+                                               observation.momentum_clipping, observation.clipping_passes)) {
             histogram.momentum = momentum->mean;
             histogram.momentum_error = momentum->deviation;
         }

@@ -6,21 +6,21 @@
 #include "common/simd.hpp"
 #include "common/thread_pool.hpp"
 #include "nbody/body.hpp"
-#include "nbody/context.hpp"
+#include "nbody/observation.hpp"
 #include "nbody/scoring/histogram.hpp"
 #include "nbody/scoring/histogram_settings.hpp"
 
 namespace starstream::nbody {
 
-/// The grid's bins with nothing in them, in the layout that the context asks for. Throws
+/// The grid's bins with nothing in them, in the layout that the observation asks for. Throws
 /// InputError, naming the key, for faulty settings or too many clipping passes.
-[[nodiscard]] Histogram empty_histogram(const Context& context, const HistogramSettings& settings);
+[[nodiscard]] Histogram empty_histogram(const Observation& observation, const HistogramSettings& settings);
 
 /// Bins the light bodies. The result depends on neither the threads nor the SIMD level.
 ///
-/// With `context.use_momentum`, the histogram has the momentum of the bodies in the settings'
+/// With `observation.use_momentum`, the histogram has the momentum of the bodies in the settings'
 /// ranges, or else in `data_ranges`, or else anywhere on the grid. It has none if no body is left.
-[[nodiscard]] Histogram make_histogram(std::span<const Body> bodies, const Context& context,
+[[nodiscard]] Histogram make_histogram(std::span<const Body> bodies, const Observation& observation,
                                        const HistogramSettings& settings, ThreadPool& threads, Simd simd,
                                        std::span<const LambdaRange> data_ranges = {});
 

@@ -8,7 +8,7 @@
 
 #include "common/simd.hpp"
 #include "common/vec3.hpp"
-#include "nbody/context.hpp"
+#include "nbody/observation.hpp"
 #include "nbody/scoring/histogram.hpp"
 
 namespace starstream::nbody {

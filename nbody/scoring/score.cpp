@@ -4,16 +4,16 @@
 
 namespace starstream::nbody {
 
-std::vector<Term> terms_of(const Context& context) {
+std::vector<Term> terms_of(const Observation& observation) {
     std::vector<Term> terms = {Term::shape, Term::mass};
-    if (context.use_beta_dispersion) terms.push_back(Term::beta_dispersion);
-    if (context.use_velocity_dispersion) terms.push_back(Term::velocity_dispersion);
-    if (context.use_beta_mean) terms.push_back(Term::beta_mean);
-    if (context.use_velocity_mean) terms.push_back(Term::velocity_mean);
-    if (context.use_distance) terms.push_back(Term::distance);
-    if (context.use_proper_motion) terms.push_back(Term::proper_motion_dec);
-    if (context.use_proper_motion) terms.push_back(Term::proper_motion_ra);
-    if (context.use_momentum) terms.push_back(Term::momentum);
+    if (observation.use_beta_dispersion) terms.push_back(Term::beta_dispersion);
+    if (observation.use_velocity_dispersion) terms.push_back(Term::velocity_dispersion);
+    if (observation.use_beta_mean) terms.push_back(Term::beta_mean);
+    if (observation.use_velocity_mean) terms.push_back(Term::velocity_mean);
+    if (observation.use_distance) terms.push_back(Term::distance);
+    if (observation.use_proper_motion) terms.push_back(Term::proper_motion_dec);
+    if (observation.use_proper_motion) terms.push_back(Term::proper_motion_ra);
+    if (observation.use_momentum) terms.push_back(Term::momentum);
     return terms;
 }
 

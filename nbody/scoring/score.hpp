@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "nbody/context.hpp"
+#include "nbody/observation.hpp"
 #include "nbody/scoring/histogram.hpp"
 
 namespace starstream::nbody {
@@ -53,7 +53,7 @@ inline constexpr std::array<TermInfo, 10> all_terms = {{
 constexpr const TermInfo& info(Term term) { return all_terms[static_cast<std::size_t>(term)]; }
 
 /// The terms that a workunit switches on, with shape and mass.
-[[nodiscard]] std::vector<Term> terms_of(const Context& context);
+[[nodiscard]] std::vector<Term> terms_of(const Observation& observation);
 
 struct TermValue {
     Term term;

@@ -109,22 +109,22 @@ Scorer::Scorer(Histogram data, std::vector<Term> terms) : data_(std::move(data))
     prepare();
 }
 
-Scorer::Scorer(Histogram data, const Context& context, const HistogramSettings& settings)
-    : data_(std::move(data)), terms_(terms_of(context)), method_(settings.method) {
-    const Histogram grid = empty_histogram(context, settings);
+Scorer::Scorer(Histogram data, const Observation& observation, const HistogramSettings& settings)
+    : data_(std::move(data)), terms_(terms_of(observation)), method_(settings.method) {
+    const Histogram grid = empty_histogram(observation, settings);
     const Grid axes(settings);
     check_same_grid(data_, grid, {axes.lambda.bin_size(), axes.beta.bin_size()});
     if (!grid.ranges.empty()) data_.ranges = grid.ranges;
     if (settings.momentum) {
         data_.momentum = settings.momentum;
         data_.momentum_error = settings.momentum_error;
-        if (context.use_momentum)
+        if (observation.use_momentum)
             check_momentum_error(data_, "beside the L of the workunit's HistogramParams");
     }
     prepare();
     if (method_ != ShapeMethod::emd) return;
     check_transport_size(data_, grid, ranges_);
-    if (context.level >= first_level_by_span) {
+    if (observation.level >= first_level_by_span) {
         scale_ = DistanceScale::span_of_range;
         check_spans(data_, ranges_);
     }

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "nbody/context.hpp"
+#include "nbody/observation.hpp"
 #include "nbody/scoring/histogram.hpp"
 #include "nbody/scoring/histogram_settings.hpp"
 #include "nbody/scoring/ranges.hpp"
@@ -20,7 +20,7 @@ public:
     Scorer(Histogram data, std::vector<Term> terms);
 
     /// For a workunit's simulations. The settings' ranges and momentum override the data's.
-    Scorer(Histogram data, const Context& context, const HistogramSettings& settings);
+    Scorer(Histogram data, const Observation& observation, const HistogramSettings& settings);
 
     [[nodiscard]] const Histogram& data() const { return data_; }
 

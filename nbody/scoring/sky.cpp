@@ -27,12 +27,12 @@ Rotation turn(Vec3 axis, double degrees) {
 
 }  // namespace
 
-Sun sun_of(const Context& context) {
+Sun sun_of(const Observation& observation) {
     // The north Galactic pole, and the Galactic longitude of the north celestial pole, for J2000.
     constexpr double pole_right_ascension = 192.85948;
     constexpr double pole_declination = 27.12825;
     constexpr double celestial_pole_longitude = 122.93192;
-    return {context.sun_distance, context.sun_velocity,
+    return {observation.sun_distance, observation.sun_velocity,
             turn(z_axis, pole_right_ascension) * turn(y_axis, 90 - pole_declination) *
                 turn(z_axis, 180 - celestial_pole_longitude)};
 }

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+
+#include "common/vec3.hpp"
+#include "nbody/level.hpp"
+
+namespace starstream::nbody {
+
+/// How one statistic's outliers are rejected.
+struct Clipping {
+    double sigma = 2.5;         ///< the cut, in standard deviations
+    double correction = 1.111;  ///< the factor that restores the clipped variance
+
+    bool operator==(const Clipping&) const = default;
+};
+
+/// Who observes the stars, what is measured of them, and at which steps.
+struct Observation {
+    Level level = oldest_level;
+
+    double sun_distance = 8;  ///< the Sun is at (-sun_distance, 0, 0)
+    Vec3 sun_velocity = {10.3, 229.2, 6.9};
+    bool left_handed = true;  ///< false reverses the sign of beta
+
+    bool use_beta_dispersion = true;
+    bool use_velocity_dispersion = false;
+    bool use_beta_mean = false;
+    bool use_velocity_mean = false;
+    bool use_distance = false;
+    bool use_proper_motion = false;
+    bool use_momentum = false;
+    Clipping beta_clipping;
+    Clipping velocity_clipping;
+    Clipping distance_clipping;
+    Clipping proper_motion_clipping;
+    Clipping momentum_clipping;
+    std::int64_t clipping_passes = 6;
+
+    bool use_best_likelihood = false;
+    double best_likelihood_start = 0.95;  ///< as a fraction of the run
+    std::int64_t calibration_runs = 0;    ///< further passes, which set a bar's clock by the best step
+
+    bool operator==(const Observation&) const = default;
+};
+
+}  // namespace starstream::nbody
