@@ -75,12 +75,12 @@ void match(const Session& session, const NbodyOptions& options, const MatchReque
     for (const auto& [term, value] : score.terms) {
         if (!std::isnan(value)) continue;
         explain();
-        throw InputError(fmt::format(
-            "{} cannot be scored against {}: the {} term is undefined{}", request.model_file,
-            *options.data_file, info(term).description,
-            term == nbody::Term::shape
-                ? ", since the model has no object in some range or lies over 50 degrees from the data"
-                : ""));
+        throw InputError(
+            fmt::format("{} cannot be scored against {}: the {} term is undefined{}", request.model_file,
+                        *options.data_file, info(term).description,
+                        term == nbody::Term::shape
+                            ? ", since the model has no object in some range or lies too far from the data"
+                            : ""));
     }
     log::note(describe_entries(score));
     Outputs outputs = {explain};

@@ -67,6 +67,14 @@ def test_an_application_runs_to_success(name, plan_class, threads, client, bin_d
     assert not re.search("warning|error|fail|secret-key", log, re.IGNORECASE)
 
 
+def test_an_output_cannot_replace_the_file_behind_an_inputs_logical_name(client, bin_dir):
+    client.install(bin_dir / "milkyway_nbody")
+    client.give(TASKS["nbody"], "-z", str(client.project / "in_data.hist"))
+    client.start("--exit_after_finish")
+    assert client.exit_status() == 1
+    assert "-h and -z both name" in client.task_log()
+
+
 def test_a_bad_command_line_fails_the_task(client, bin_dir):
     client.install(bin_dir / "milkyway_nbody")
     client.give(TASKS["nbody"], "--no-such-flag")

@@ -71,6 +71,12 @@ TEST_F(Guarded, APinnedFileIsReadOnceAndAnUnpinnedOneMayNotChange) {
     }
 }
 
+TEST(FileDigest, IsWhatTheFirstReleasesCheckpointsHold) {
+    std::string two_blocks;
+    for (int row = 0; row < 60'000; ++row) two_blocks += "1 1 7 0 0 0 200 0 1\n";
+    EXPECT_EQ(file_digest(two_blocks), 0x2b8e62fc08c166c6U);
+}
+
 TEST_F(Guarded, WritersOfOneFileTakeTurns) {
     {
         const AtomicFile first(folder / "out");

@@ -202,6 +202,7 @@ TEST_F(SimulationTest, TheIdentityIsOfScriptArgumentsSeedAndData) {
     EXPECT_NE(identity_after([](SimulationInputs& in) { in.script.text += ' '; }), own);
     EXPECT_NE(identity_after([](SimulationInputs& in) { in.script.arguments.emplace_back(); }), own);
     EXPECT_NE(identity_after([](SimulationInputs& in) { ++in.script.seed; }), own);
+    EXPECT_NE(identity_after([](SimulationInputs& in) { ++in.script.draw; }), own);
     EXPECT_NE(identity_after([](SimulationInputs& in) { in.data->bins[2].used = false; }), own);
 }
 
@@ -213,7 +214,8 @@ TEST_F(SimulationTest, AStateIsRefusedOnceTheScriptsBodyFileHasChanged) {
     const std::string state = saved(simulation);
     restore(simulation, state);
     std::ofstream(folder / "bodies.txt") << "1 1 8 0 0 0 200 0 1\n";
-    EXPECT_THAT([&] { restore(simulation, state); }, ThrowsMessage<CheckpointError>(HasSubstr("bodies.txt")));
+    Simulation later(inputs, scalar_engine());
+    EXPECT_THAT([&] { restore(later, state); }, ThrowsMessage<CheckpointError>(HasSubstr("bodies.txt")));
 }
 
 TEST_F(SimulationTest, SnapshotsHoldTheStateOfTheirStep) {
