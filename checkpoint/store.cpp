@@ -185,8 +185,8 @@ bool Store::save_in(const std::string& slot, const std::string& bytes) {
         if (!is_free(slot)) return false;  // only now, under the lock, does the answer last
         file.write(bytes);
         const bool keeps_previous = owns(slot) && !owned_.at(slot).damaged;
-        if (keeps_previous) owned_[previous_of(slot)] = owned_.at(slot);
         file.commit(keeps_previous ? previous_of(slot) : std::string());
+        if (keeps_previous) owned_[previous_of(slot)] = owned_.at(slot);
     } catch (const FileBusy&) {
         return false;
     } catch (const FileConflict&) {
