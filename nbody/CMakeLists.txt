@@ -1,7 +1,7 @@
 starstream_library(starstream_nbody_base LINK starstream_common)
 
 add_subdirectory(potentials)
-add_subdirectory(models)
+add_subdirectory(initial_conditions)
 add_subdirectory(gravity)
 add_subdirectory(stepping)
 add_subdirectory(scoring)

@@ -1,3 +1,3 @@
 starstream_library(starstream_nbody_simulation
-  LINK starstream_checkpoint starstream_nbody_models starstream_nbody_output starstream_nbody_potentials
+  LINK starstream_checkpoint starstream_nbody_initial_conditions starstream_nbody_output starstream_nbody_potentials
        starstream_nbody_scoring starstream_nbody_stepping starstream_nbody_workunit)

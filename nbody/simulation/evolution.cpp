@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "common/log.hpp"
-#include "nbody/models/virial.hpp"
+#include "nbody/initial_conditions/virial.hpp"
 #include "nbody/potentials/schedule.hpp"
 #include "nbody/simulation/course.hpp"
 #include "nbody/simulation/snapshots.hpp"

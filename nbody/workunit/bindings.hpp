@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "common/random.hpp"
-#include "nbody/models/dwarf.hpp"
+#include "nbody/initial_conditions/dwarf.hpp"
 #include "nbody/potentials/lmc_orbit.hpp"
 #include "nbody/potentials/tracer.hpp"
 #include "nbody/workunit/objects.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "nbody/models/placement.hpp"
+#include "nbody/initial_conditions/placement.hpp"
 #include "nbody/workunit/interpreter.hpp"
 
 namespace starstream::nbody::binding {

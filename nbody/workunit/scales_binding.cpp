@@ -1,7 +1,7 @@
 // Unit conversions, time steps and softening lengths.
 #include <fmt/core.h>
 
-#include "nbody/models/scales.hpp"
+#include "nbody/initial_conditions/scales.hpp"
 #include "nbody/workunit/bindings.hpp"
 
 namespace starstream::nbody::binding {

@@ -1,1 +1,1 @@
-starstream_test(stepping_tests LINK starstream_nbody_stepping starstream_nbody_models)
+starstream_test(stepping_tests LINK starstream_nbody_stepping starstream_nbody_initial_conditions)

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "nbody/models/generators.hpp"
+#include "nbody/initial_conditions/generators.hpp"
 
 namespace starstream::nbody::testing {
 

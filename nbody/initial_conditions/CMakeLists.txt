@@ -1,0 +1,1 @@
+starstream_library(starstream_nbody_initial_conditions LINK starstream_nbody_base)

@@ -1,1 +1,0 @@
-starstream_library(starstream_nbody_models LINK starstream_nbody_base)

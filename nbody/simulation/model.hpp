@@ -1,0 +1,54 @@
+// All that decides a simulation's results, as plain data. A Lua workunit, Python and a checkpoint each load one.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/error.hpp"
+#include "nbody/body.hpp"
+#include "nbody/dynamics.hpp"
+#include "nbody/observation.hpp"
+#include "nbody/output_settings.hpp"
+#include "nbody/potentials/external_field.hpp"
+#include "nbody/scoring/histogram.hpp"
+#include "nbody/scoring/histogram_settings.hpp"
+
+namespace starstream::nbody {
+
+/// The histogram's settings are missing or faulty, or the data do not fit them.
+struct HistogramError : InputError {
+    using InputError::InputError;
+};
+
+/// What the headers of output files say of a model's origin. None of it changes a result.
+struct Provenance {
+    double time_back = 0;  ///< Gyr
+    bool use_quadrupole = true;
+    bool has_galaxy = false;
+    std::string field;  ///< lines of "KEY = VALUE"
+
+    bool operator==(const Provenance&) const = default;
+};
+
+struct Model {
+    std::vector<Body> bodies;
+    Dynamics dynamics;
+    ExternalField field;
+
+    Observation observation;
+    std::optional<HistogramSettings> grid;  ///< asks for a histogram
+    std::optional<Histogram> data;          ///< asks for a score, and needs a grid
+
+    OutputSettings output;
+    Provenance provenance;
+};
+
+/// Throws InputError, naming the setting or the body at fault, or HistogramError. A Simulation calls it.
+void validate(const Model& model);
+
+/// The parts of that which a loader needs before it makes the bodies.
+void validate(const Dynamics& dynamics);
+void validate(const Observation& observation);
+
+}  // namespace starstream::nbody

@@ -1,0 +1,1 @@
+starstream_test(initial_conditions_tests LINK starstream_nbody_initial_conditions starstream_nbody_stepping)

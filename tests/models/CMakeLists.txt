@@ -1,1 +1,0 @@
-starstream_test(models_tests LINK starstream_nbody_models starstream_nbody_stepping)
