@@ -29,7 +29,7 @@ struct Placement {
                                                Random& random);
 
 /// Optional keys of a dwarf that bring it closer to equilibrium.
-struct Sampling {
+struct DwarfOptions {
     bool mirrored = false;     ///< `mirrored`: bodies come in pairs (x, v), (-x, -v)
     bool taper = false;        ///< `taper`: densities fall smoothly to 0 at the sampling bound
     bool smooth_core = false;  ///< `smoothCore`: a cored profile has no kink at r1
@@ -42,7 +42,7 @@ struct DwarfModel {
 
     /// The gravity that the speeds must suit. Without it, the dwarf is sampled as the original does.
     std::optional<Softening> softening{};
-    Sampling sampling{};
+    DwarfOptions options{};
     Level level = oldest_level;
     std::array<double, 2> bounds{};  ///< `samplingBounds`; 0 for the level's own
 };

@@ -193,8 +193,8 @@ std::vector<Body> build(std::string_view generator, const std::array<std::string
                               Sampling{.level = model.level,
                                        .scale_sum = model.stars.scale_length + model.halo.scale_length,
                                        .bound = component.bound,
-                                       .taper = model.sampling.taper,
-                                       .smooth_core = model.sampling.smooth_core,
+                                       .taper = model.options.taper,
+                                       .smooth_core = model.options.smooth_core,
                                        .as_carried = !original});
     }
 
@@ -212,9 +212,9 @@ std::vector<Body> build(std::string_view generator, const std::array<std::string
                                         original ? Velocities::original : Velocities::steady);
         report(generator, component, profiles[c], distribution);
         const std::span<Body> own = std::span(bodies).subspan(component.first, component.count);
-        draw(model.sampling.mirrored ? own.first(own.size() / 2) : own, distribution, random, threads);
-        if (!original && !model.sampling.mirrored) counterpoise(own);
-        (model.sampling.mirrored ? mirror : centre)(own);
+        draw(model.options.mirrored ? own.first(own.size() / 2) : own, distribution, random, threads);
+        if (!original && !model.options.mirrored) counterpoise(own);
+        (model.options.mirrored ? mirror : centre)(own);
         auto id = static_cast<std::int32_t>(component.first);
         for (Body& body : own) {
             body.position += placement.position;

@@ -69,9 +69,9 @@ DwarfModel dwarf_model(const lua::Keys& keys, Session& session, const Placement&
             .star_count = keys.has("nbody_baryon") ? body_count(keys, "nbody_baryon", placement.count)
                                                    : placement.count / 2,
             .softening = dwarf_softening(keys, session),
-            .sampling = {.mirrored = keys.boolean("mirrored", false),
-                         .taper = keys.boolean("taper", false),
-                         .smooth_core = keys.boolean("smoothCore", false)},
+            .options = {.mirrored = keys.boolean("mirrored", false),
+                        .taper = keys.boolean("taper", false),
+                        .smooth_core = keys.boolean("smoothCore", false)},
             .level = current_level(keys.state()),
             .bounds = sampling_bounds(keys)};
 }

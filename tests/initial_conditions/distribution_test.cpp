@@ -13,10 +13,10 @@ namespace {
 
 using std::numbers::pi;
 
-std::vector<Profile> profiles_of(const Dwarf& halo, const Sampling& sampling = {},
+std::vector<Profile> profiles_of(const Dwarf& halo, const DwarfOptions& options = {},
                                  Level level = oldest_level) {
     const Sampling sampling = {
-        .level = level, .scale_sum = 1, .taper = sampling.taper, .smooth_core = sampling.smooth_core};
+        .level = level, .scale_sum = 1, .taper = options.taper, .smooth_core = options.smooth_core};
     return {{stars, sampling}, {halo, sampling}};
 }
 
