@@ -126,15 +126,14 @@ public:
 
 private:
     [[nodiscard]] std::unique_ptr<nbody::Stepper> start(const Engine& engine,
-                                                        const nbody::ExternalField& field) const {
+                                                        const nbody::WorkunitField& field) const {
         nbody::Context context = workunit_.context;
-        context.lmc = field.lmc.has_value();
-        return nbody::make_stepper(engine, context, field, context.time_evolve, workunit_.bodies,
-                                   steps_done_);
+        return nbody::make_stepper(engine, context, external_field(field, context), context.time_evolve,
+                                   workunit_.bodies, steps_done_);
     }
 
     [[nodiscard]] std::unique_ptr<nbody::Stepper> warm(const Engine& engine,
-                                                       const nbody::ExternalField& field) const {
+                                                       const nbody::WorkunitField& field) const {
         auto stepper = start(engine, field);
         stepper->advance(3);
         stepper->wait();

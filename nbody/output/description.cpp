@@ -90,7 +90,7 @@ std::string describe(const HistogramSettings& settings) {
            line("nbodyLikelihoodMethod", name_of(settings.method));
 }
 
-std::string describe(const ExternalField& field) {
+std::string describe(const WorkunitField& field) {
     if (!field.potential) return line("potential", field.function ? "a Lua function" : "none");
     const Spherical& bulge = field.potential->spherical;
     std::string text =
@@ -154,7 +154,7 @@ std::string describe(const Context& context) {
     return text;
 }
 
-std::string histogram_comments(const Context& context, const ExternalField& field,
+std::string histogram_comments(const Context& context, const WorkunitField& field,
                                const HistogramSettings& settings, const HistogramOrigin& origin) {
     const Disk bar = field.potential ? field.potential->disk2 : Disk{};
     const double today = context.calibration_runs > 0 ? origin.present_time : context.time_evolve;

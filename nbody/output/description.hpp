@@ -6,14 +6,14 @@
 #include <string_view>
 
 #include "nbody/context.hpp"
-#include "nbody/potentials/external_field.hpp"
+#include "nbody/potentials/workunit_field.hpp"
 #include "nbody/scoring/histogram_settings.hpp"
 #include "nbody/scoring/score.hpp"
 
 namespace starstream::nbody {
 
 [[nodiscard]] std::string describe(const HistogramSettings& settings);
-[[nodiscard]] std::string describe(const ExternalField& field);
+[[nodiscard]] std::string describe(const WorkunitField& field);
 
 /// The settings that affect a run, under their Lua keys.
 [[nodiscard]] std::string describe(const Context& context);
@@ -27,7 +27,7 @@ struct HistogramOrigin {
 };
 
 /// The `# KEY = VALUE` lines that head a histogram file.
-[[nodiscard]] std::string histogram_comments(const Context& context, const ExternalField& field,
+[[nodiscard]] std::string histogram_comments(const Context& context, const WorkunitField& field,
                                              const HistogramSettings& settings,
                                              const HistogramOrigin& origin);
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/vec3.hpp"
+#include "nbody/potentials/lmc_model.hpp"
 #include "nbody/potentials/potential.hpp"
 
 namespace starstream::nbody {
@@ -20,7 +21,17 @@ struct LmcStart {
 struct ExternalField {
     std::optional<Potential> potential;
     std::function<Vec3(Vec3)> function;  ///< a Lua function: call it from one thread, in body order
-    std::optional<LmcStart> lmc;         ///< set only if the context asks for the LMC
+    std::optional<LmcStart> lmc;
+    LmcModel lmc_model;
+
+    [[nodiscard]] bool needs_cpu() const { return static_cast<bool>(function); }
+    [[nodiscard]] bool has_galaxy() const { return potential.has_value(); }
 };
+
+/// Throws an InputError that names the part and its parameter.
+void validate(const ExternalField& field);
+
+/// In rad/Gyr, of the first part that turns, if any does.
+[[nodiscard]] std::optional<double> bar_pattern_speed(const ExternalField& field);
 
 }  // namespace starstream::nbody

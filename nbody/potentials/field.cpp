@@ -128,9 +128,8 @@ Field::Field(const Potential& potential) : table_(disk_table(potential)) {
     constants_.bulge = bulge_constants(potential.spherical);
 }
 
-Field::Field(const Context& context, const ExternalField& external)
-    : Field(external.potential.value_or(Potential{})) {
-    if (external.lmc) constants_.lmc = lmc_constants(lmc_model(context));
+Field::Field(const ExternalField& external) : Field(external.potential.value_or(Potential{})) {
+    if (external.lmc) constants_.lmc = lmc_constants(external.lmc_model);
 }
 
 void Field::add(Simd simd, const SsFieldStep& step, const double* x, const double* y, const double* z,

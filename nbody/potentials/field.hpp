@@ -6,7 +6,6 @@
 #include <span>
 
 #include "common/simd.hpp"
-#include "nbody/context.hpp"
 #include "nbody/potentials/disk_table.hpp"
 #include "nbody/potentials/external_field.hpp"
 #include "nbody/potentials/field_constants.h"
@@ -17,7 +16,7 @@ namespace starstream::nbody {
 class Field {
 public:
     /// The potential, if there is one, and the LMC's pull. A Lua function is the caller's to add.
-    Field(const Context& context, const ExternalField& external);
+    explicit Field(const ExternalField& external);
 
     /// The Galaxy alone.
     explicit Field(const Potential& potential);

@@ -9,10 +9,8 @@ namespace starstream::nbody {
 
 class FieldSchedule::Path {
 public:
-    Path(const Context& context, const Potential& potential, const LmcStart& start)
-        : forces_(potential, lmc_model(context)),
-          shifts_(start.shifts),
-          points_{{start.position, start.velocity}} {}
+    Path(const LmcModel& model, const Potential& potential, const LmcStart& start)
+        : forces_(potential, model), shifts_(start.shifts), points_{{start.position, start.velocity}} {}
 
     [[nodiscard]] Vec3 shift(std::size_t n) const { return n < shifts_.size() ? shifts_[n] : Vec3{}; }
 
@@ -39,11 +37,11 @@ private:
     std::vector<PhasePoint> points_;
 };
 
-FieldSchedule::FieldSchedule(const Context& context, const ExternalField& external, double present_time)
+FieldSchedule::FieldSchedule(const ExternalField& external, double timestep, double present_time)
     : potential_(external.potential.value_or(Potential{})),
-      timestep_(context.timestep),
+      timestep_(timestep),
       present_time_(present_time),
-      lmc_(external.lmc ? std::make_unique<Path>(context, potential_, *external.lmc) : nullptr) {}
+      lmc_(external.lmc ? std::make_unique<Path>(external.lmc_model, potential_, *external.lmc) : nullptr) {}
 
 FieldSchedule::~FieldSchedule() = default;
 FieldSchedule::FieldSchedule(FieldSchedule&&) noexcept = default;
@@ -70,20 +68,6 @@ Vec3 FieldSchedule::lmc_position(std::int64_t steps) const {
 
 Vec3 FieldSchedule::lmc_velocity(std::int64_t steps) const {
     return lmc_ ? lmc_->after(steps, *this).velocity : Vec3{};
-}
-
-bool has_bar(const ExternalField& external) {
-    return external.potential && external.potential->disk2.kind == DiskKind::orbiting_bar;
-}
-
-double first_present_time(const Context& context) {
-    if (!context.use_best_likelihood) return context.time_evolve;
-    return context.time_evolve * (1 + context.best_likelihood_start) / 2;
-}
-
-double calibrated_present_time(const Context& context, std::int64_t best_step) {
-    if (context.steps == 0) return 0;
-    return static_cast<double>(best_step) / static_cast<double>(context.steps) * context.time_evolve;
 }
 
 }  // namespace starstream::nbody

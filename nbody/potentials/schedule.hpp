@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 
-#include "nbody/context.hpp"
 #include "nbody/potentials/external_field.hpp"
 #include "nbody/potentials/field_constants.h"
 
@@ -16,7 +15,7 @@ namespace starstream::nbody {
 class FieldSchedule {
 public:
     /// `present_time` is the run time that the bar takes as the present day.
-    FieldSchedule(const Context& context, const ExternalField& external, double present_time);
+    FieldSchedule(const ExternalField& external, double timestep, double present_time);
     ~FieldSchedule();
     FieldSchedule(FieldSchedule&&) noexcept;
     FieldSchedule& operator=(FieldSchedule&&) noexcept;
@@ -41,14 +40,5 @@ private:
     double present_time_;
     std::unique_ptr<Path> lmc_;
 };
-
-/// Whether the field has a bar, and so whether calibration runs mean anything.
-[[nodiscard]] bool has_bar(const ExternalField& external);
-
-/// The present time of a first pass: the run's end, or the middle of its best-likelihood window.
-[[nodiscard]] double first_present_time(const Context& context);
-
-/// The present time of the pass after one that scored best after `best_step` steps.
-[[nodiscard]] double calibrated_present_time(const Context& context, std::int64_t best_step);
 
 }  // namespace starstream::nbody

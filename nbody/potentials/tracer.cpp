@@ -17,18 +17,17 @@ constexpr double most_steps = 1e5;
 
 }  // namespace
 
-TracerEnd follow_tracer(const Context& context, const ExternalField& external, const ReverseOrbit& orbit,
+TracerEnd follow_tracer(const Context& context, const WorkunitField& described, const ReverseOrbit& orbit,
                         const std::function<void()>& poll) {
     const double run_time = static_cast<double>(context.steps) * context.timestep;
     const bool early = orbit.time_back > run_time + context.timestep;
     const double duration = early ? run_time : std::max(orbit.time_back, 0.0);
-    Context traced = context;
-    if (!external.lmc) traced.timestep = std::max(context.timestep, duration / most_steps);
-    const double dt = traced.timestep;
+    const ExternalField external = external_field(described, context);
+    const double dt = described.lmc ? context.timestep : std::max(context.timestep, duration / most_steps);
     const auto steps = static_cast<std::int64_t>(duration / dt);
 
-    const Field field(traced, external);
-    const FieldSchedule schedule(traced, external, first_present_time(context));
+    const Field field(external);
+    const FieldSchedule schedule(external, dt, first_present_time(context));
     Orbiter tracer{orbit.start};
     const auto accelerate = [&](std::int64_t n) {
         tracer.acceleration = field.acceleration(schedule.after(n), tracer.position) + schedule.shift(n);

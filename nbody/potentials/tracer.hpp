@@ -5,6 +5,7 @@
 
 #include "nbody/context.hpp"
 #include "nbody/potentials/orbits.hpp"
+#include "nbody/potentials/workunit_field.hpp"
 
 namespace starstream::nbody {
 
@@ -21,7 +22,7 @@ struct TracerEnd {
 };
 
 /// Follows the orbit's start with the run's steps until today, or to the run's end if that comes first.
-[[nodiscard]] TracerEnd follow_tracer(const Context& context, const ExternalField& external,
+[[nodiscard]] TracerEnd follow_tracer(const Context& context, const WorkunitField& external,
                                       const ReverseOrbit& orbit, const std::function<void()>& poll = {});
 
 /// Notes the result in the log.

@@ -8,7 +8,6 @@
 
 #include "common/log.hpp"
 #include "nbody/initial_conditions/virial.hpp"
-#include "nbody/potentials/schedule.hpp"
 #include "nbody/simulation/course.hpp"
 #include "nbody/simulation/snapshots.hpp"
 
@@ -53,7 +52,8 @@ Evolution::Evolution(const SimulationInputs& inputs, const cl_util::Engine& engi
 bool Evolution::tracking() const { return context().use_best_likelihood && observatory_.has_data(); }
 
 bool Evolution::may_repeat() const {
-    return tracking() && has_bar(state_.workunit.field) && state_.pass < context().calibration_runs;
+    return tracking() && state_.pass < context().calibration_runs &&
+           bar_pattern_speed(external_field(state_.workunit.field, context()));
 }
 
 double Evolution::steps_done() const {
@@ -89,7 +89,8 @@ void Evolution::start_stepper() {
         log::note("A Lua function as the potential needs the CPU; running there");
         engine.gpu = nullptr;
     }
-    stepper_ = make_stepper(engine, context(), workunit.field, state_.present_time, workunit.bodies, step_);
+    stepper_ = make_stepper(engine, context(), external_field(workunit.field, context()), state_.present_time,
+                            workunit.bodies, step_);
 }
 
 void Evolution::drop_stepper() {

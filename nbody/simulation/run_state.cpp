@@ -1,11 +1,11 @@
 #include "nbody/simulation/run_state.hpp"
 
 #include <algorithm>
-#include <concepts>
 #include <optional>
 #include <type_traits>
 
 #include "nbody/names.hpp"
+#include "nbody/potentials/stored_members.hpp"
 
 namespace starstream::nbody {
 namespace {
@@ -17,14 +17,9 @@ constexpr std::uint32_t layout_version = 2;
 // Each `members` lists a type's stored members in their order, for writing and for reading alike.
 // `io.layout` is the version in hand. A member that an older one lacks keeps its default.
 
-template <typename T, typename Plain>
-concept Is = std::same_as<std::remove_const_t<T>, Plain>;
-
 void members(auto& io, Is<Vec3> auto& v) { io(v.x, v.y, v.z); }
-void members(auto& io, Is<PhasePoint> auto& p) { io(p.position, p.velocity); }
 void members(auto& io, Is<Clipping> auto& c) { io(c.sigma, c.correction); }
 void members(auto& io, Is<ScriptInput> auto& input) { io(input.name, input.hash); }
-void members(auto& io, Is<LmcStart> auto& lmc) { io(lmc.position, lmc.velocity, lmc.shifts); }
 
 void members(auto& io, Is<Body> auto& b) {
     io(b.position, b.velocity, b.mass, b.id);
@@ -58,19 +53,8 @@ void members(auto& io, Is<Context> auto& c) {
     if (io.layout >= 2) io(c.lmc_profile, c.lmc_cutoff, c.level, c.left_handed, c.stream_coordinate_output);
 }
 
-void members(auto& io, Is<Disk> auto& d) {
-    io(d.kind, d.mass, d.scale_length, d.scale_height, d.pattern_speed, d.start_angle);
-}
-
-void members(auto& io, Is<Potential> auto& p) {
-    io(p.spherical.kind, p.spherical.mass, p.spherical.scale, p.disk, p.disk2);
-    auto& h = p.halo;
-    io(h.kind, h.vhalo, h.scale_length, h.flatten_x, h.flatten_y, h.flatten_z, h.triax_angle, h.c1, h.c2,
-       h.c3, h.mass, h.gamma, h.lambda, h.rho0);
-}
-
 void members(auto& io, Is<RunState> auto& s) {
-    io(s.script_inputs, s.workunit.context, s.workunit.field.potential, s.workunit.field.lmc);
+    io(s.script_inputs, s.workunit.context, s.workunit.field);
     io(s.pass, s.step, s.present_time, s.finished, s.best_step);
     io(s.workunit.bodies, s.initial, s.best);
 }

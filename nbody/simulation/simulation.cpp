@@ -31,7 +31,7 @@ Evolution& Simulation::evolution() const {
 }
 
 const Context& Simulation::context() const { return evolution().state().workunit.context; }
-const ExternalField& Simulation::field() const { return evolution().state().workunit.field; }
+const WorkunitField& Simulation::field() const { return evolution().state().workunit.field; }
 
 const std::optional<HistogramSettings>& Simulation::histogram_settings() const {
     return evolution().observatory().settings();
@@ -121,7 +121,7 @@ checkpoint::Workload Simulation::workload() const {
 }
 
 void Simulation::check_device(const cl_util::Engine& engine) const {
-    if (!field().function) nbody::check_device(engine, context(), field());
+    if (!field().function) nbody::check_device(engine, context(), external_field(field(), context()));
 }
 
 void Simulation::use_engine(const cl_util::Engine& engine) {

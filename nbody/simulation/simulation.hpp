@@ -46,7 +46,7 @@ public:
     void set_up() const;
 
     [[nodiscard]] const Context& context() const;
-    [[nodiscard]] const ExternalField& field() const;
+    [[nodiscard]] const WorkunitField& field() const;
     [[nodiscard]] const std::optional<HistogramSettings>& histogram_settings() const;
 
     /// The steps taken in this pass, and the passes before it. Only a bar's calibration has several.

@@ -24,12 +24,12 @@ std::vector<double> to_columns(std::span<const Body> bodies, Vec3 Body::*member)
 
 Leapfrog::Leapfrog(const Start& start)
     : engine_(start.engine),
-      gravity_(gravity_settings(start.context, start.bodies)),
-      field_(start.context, start.field),
+      gravity_(gravity_settings(start.dynamics, start.bodies)),
+      field_(start.field),
       count_(static_cast<int>(start.bodies.size())),
       columns_{to_columns(start.bodies, &Body::position), to_columns(start.bodies, &Body::velocity)},
-      schedule_(start.context, start.field, start.present_time),
-      timestep_(start.context.timestep),
+      schedule_(start.field, start.dynamics.timestep, start.present_time),
+      timestep_(start.dynamics.timestep),
       steps_done_(start.steps_done) {}
 
 SsMove Leapfrog::next_move(int kicks, bool drift) const {
@@ -66,11 +66,11 @@ void Leapfrog::read(std::span<Body> bodies) {
     }
 }
 
-std::unique_ptr<Stepper> make_stepper(const cl_util::Engine& engine, const Context& context,
+std::unique_ptr<Stepper> make_stepper(const cl_util::Engine& engine, const Dynamics& dynamics,
                                       const ExternalField& field, double present_time,
                                       std::span<const Body> bodies, std::int64_t steps_done) {
-    if (engine.gpu && field.function) throw Error("a Lua function as the potential needs the CPU");
-    const Start start = {engine, context, field, present_time, bodies, steps_done};
+    if (engine.gpu && field.needs_cpu()) throw Error("a Lua function as the potential needs the CPU");
+    const Start start = {engine, dynamics, field, present_time, bodies, steps_done};
     return engine.gpu && !bodies.empty() ? make_gpu_stepper(start) : make_cpu_stepper(start);
 }
 

@@ -12,7 +12,7 @@ namespace starstream::nbody {
 /// The arguments of make_stepper().
 struct Start {
     const cl_util::Engine& engine;
-    const Context& context;
+    const Dynamics& dynamics;
     const ExternalField& field;
     double present_time;
     std::span<const Body> bodies;

@@ -41,23 +41,24 @@ bool same_bits(const Body& a, const Body& b) {
 
 }  // namespace
 
-void check_device(const cl_util::Engine& engine, const Context& context, const ExternalField& field) {
+void check_device(const cl_util::Engine& engine, const Dynamics& dynamics, const ExternalField& field) {
     if (!engine.gpu) return;
     cl_util::Engine cpu = engine;
     cpu.gpu.reset();
-    const auto evolve = [&](const cl_util::Engine& where, const Context& settings, std::vector<Body> bodies) {
-        const auto stepper = make_stepper(where, settings, field, context.time_evolve, bodies, 0);
-        stepper->advance(std::clamp<std::int64_t>(context.steps, 1, 2));
+    const auto evolve = [&](const cl_util::Engine& where, const Dynamics& settings,
+                            std::vector<Body> bodies) {
+        const auto stepper = make_stepper(where, settings, field, dynamics.time_evolve, bodies, 0);
+        stepper->advance(std::clamp<std::int64_t>(dynamics.steps, 1, 2));
         stepper->read(bodies);
         return bodies;
     };
     // A job of few bodies takes the direct sum whatever its criterion, so both sizes are tried.
     for (const std::size_t count : {33, 701}) {
-        const std::vector<Body> start = test_bodies(count, context.softening);
-        const std::vector<Body> expected = evolve(cpu, context, start);
+        const std::vector<Body> start = test_bodies(count, dynamics.softening);
+        const std::vector<Body> expected = evolve(cpu, dynamics, start);
         bool agrees = false;
         try {
-            agrees = std::ranges::equal(evolve(engine, context, start), expected, same_bits);
+            agrees = std::ranges::equal(evolve(engine, dynamics, start), expected, same_bits);
         } catch (const DivergenceError&) {
             // The CPU stayed finite, so this too is the device's fault.
         }

@@ -8,7 +8,7 @@
 #include "cl_util/engine.hpp"
 #include "common/error.hpp"
 #include "nbody/body.hpp"
-#include "nbody/context.hpp"
+#include "nbody/dynamics.hpp"
 #include "nbody/gravity/interactions.hpp"
 #include "nbody/potentials/external_field.hpp"
 
@@ -45,12 +45,12 @@ public:
 
 /// A stepper for `bodies` as they are after `steps_done` steps. `present_time` is the run time that
 /// the bar takes as the present day. A Lua function as the field needs an engine without a GPU.
-[[nodiscard]] std::unique_ptr<Stepper> make_stepper(const cl_util::Engine& engine, const Context& context,
+[[nodiscard]] std::unique_ptr<Stepper> make_stepper(const cl_util::Engine& engine, const Dynamics& dynamics,
                                                     const ExternalField& field, double present_time,
                                                     std::span<const Body> bodies, std::int64_t steps_done);
 
 /// Evolves a small fixed problem on the engine's GPU and on the CPU, with the same kinds of gravity
 /// and field as the job. Throws DeviceError unless every bit agrees.
-void check_device(const cl_util::Engine& engine, const Context& context, const ExternalField& field);
+void check_device(const cl_util::Engine& engine, const Dynamics& dynamics, const ExternalField& field);
 
 }  // namespace starstream::nbody

@@ -95,7 +95,7 @@ void require_softenings(const Softening& softening, const std::vector<Body>& bod
     }
 }
 
-void add_lmc(ExternalField& field, ScriptContext& context, Session& session) {
+void add_lmc(WorkunitField& field, ScriptContext& context, Session& session) {
     if (!field.potential) throw ScriptError("LMC = true needs makePotential to return a Potential");
     if (!session.lmc_orbit)
         throw ScriptError("LMC = true needs a call of reverseOrbit_LMC, which sets the LMC's start");

@@ -12,7 +12,7 @@
 #include "common/thread_pool.hpp"
 #include "nbody/body.hpp"
 #include "nbody/context.hpp"
-#include "nbody/potentials/external_field.hpp"
+#include "nbody/potentials/workunit_field.hpp"
 #include "nbody/scoring/histogram_settings.hpp"
 
 namespace starstream::nbody {
@@ -39,7 +39,7 @@ struct Script : lua::FileAccess {
 /// A validated simulation, ready for its first step.
 struct Workunit {
     Context context;
-    ExternalField field;
+    WorkunitField field;
     std::vector<Body> bodies;
 };
 

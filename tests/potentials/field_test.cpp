@@ -11,6 +11,7 @@
 #include "common/error.hpp"
 #include "nbody/potentials/caustic.h"
 #include "nbody/potentials/orbits.hpp"
+#include "nbody/potentials/workunit_field.hpp"
 #include "tests/potentials/galaxies.hpp"
 #include "tests/support/engines.hpp"
 
@@ -153,7 +154,7 @@ TEST(Field, IsTheSumOfItsPartsAndTheLmc) {
     Context context;
     context.lmc_mass = 4e5;
     context.lmc_scale = 15;
-    const Field field(context, {galaxy, {}, LmcStart{}});
+    const Field field(external_field({galaxy, {}, LmcStart{}}, context));
     const SsFieldStep step = {.lmc = {-1, -41, -28}, .bar_cos = 1, .bar_sin = 0};
     for (const Vec3 x : probes) {
         const Vec3 expected = acceleration({galaxy.spherical, {}, {}, galaxy.halo}, x) +
@@ -181,7 +182,7 @@ TEST(Field, LmcPullsWithTheMassThatItsProfileEncloses) {
         context.lmc_mass = mass;
         context.lmc_scale = a;
         context.lmc_cutoff = c;
-        const Field field(context, {{}, {}, LmcStart{}});
+        const Field field(external_field({{}, {}, LmcStart{}}, context));
         for (const double d : geometric(0.01, 1e4)) {
             const double enclosed = profile == LmcProfile::hernquist || d <= c
                                         ? mass * std::pow(d / (d + a), 2)

@@ -10,6 +10,7 @@
 #include "nbody/potentials/lmc_orbit.hpp"
 #include "nbody/potentials/schedule.hpp"
 #include "nbody/potentials/validation.hpp"
+#include "nbody/potentials/workunit_field.hpp"
 #include "tests/potentials/galaxies.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -118,7 +119,7 @@ TEST(Friction, DefaultCoulombLogarithmComesFromBesselFunctions) {
 
 struct LmcRun {
     Context context;
-    ExternalField field;
+    WorkunitField field;
 
     LmcRun(double time_back, double time_forward, std::int64_t steps) {
         context.timestep = time_forward / static_cast<double>(steps);
@@ -137,7 +138,9 @@ struct LmcRun {
 TEST(Schedule, LmcReturnsToItsPlaceAtFirstOrder) {
     const auto miss = [](std::int64_t steps) {
         const LmcRun run(0.5, 1, steps);
-        return length(FieldSchedule(run.context, run.field, 0).lmc_position(steps / 2) - lmc_today.position);
+        return length(FieldSchedule(external_field(run.field, run.context), run.context.timestep, 0)
+                          .lmc_position(steps / 2) -
+                      lmc_today.position);
     };
     EXPECT_LT(miss(2048), 0.05);
     EXPECT_NEAR(miss(2048) / miss(8192), 4, 1);
@@ -145,12 +148,14 @@ TEST(Schedule, LmcReturnsToItsPlaceAtFirstOrder) {
 
 TEST(Schedule, ShiftsAreTheLmcsPullOnTheCentreAndEndInZeros) {
     const LmcRun run(0.5, 1, 1000);
-    const FieldSchedule schedule(run.context, run.field, 0);
+    const FieldSchedule schedule(external_field(run.field, run.context), run.context.timestep, 0);
     for (const std::int64_t n : {900, 0, 500, 250}) {
         const Vec3 lmc = schedule.after(n).lmc;
         const Vec3 pull = lmc_model.mass * lmc / std::pow(std::hypot(length(lmc), lmc_model.scale), 3);
         EXPECT_LT(length(schedule.shift(n) + pull), 0.03 * length(pull)) << n;
-        EXPECT_EQ(lmc, FieldSchedule(run.context, run.field, 0).lmc_position(n));
+        EXPECT_EQ(
+            lmc,
+            FieldSchedule(external_field(run.field, run.context), run.context.timestep, 0).lmc_position(n));
     }
     EXPECT_EQ(schedule.lmc_velocity(0), run.field.lmc->velocity);
     EXPECT_EQ(schedule.shift(1100), Vec3{});
@@ -161,11 +166,12 @@ TEST(Schedule, BarLagsOneStepAndReachesItsStartAngleAtThePresent) {
     context.time_evolve = 2;
     context.timestep = 0.25;
     context.steps = 8;
-    ExternalField field = {milky_way(), {}, {}};
-    EXPECT_FALSE(has_bar(field));
+    WorkunitField field = {milky_way(), {}, {}};
+    EXPECT_FALSE(bar_pattern_speed(external_field(field, context)));
     field.potential->disk2 = {DiskKind::orbiting_bar, 4e4, 5, 0, 3, 0.5};
-    EXPECT_TRUE(has_bar(field));
-    const FieldSchedule schedule(context, field, first_present_time(context));
+    EXPECT_TRUE(bar_pattern_speed(external_field(field, context)));
+    const FieldSchedule schedule(external_field(field, context), context.timestep,
+                                 first_present_time(context));
     EXPECT_NEAR(schedule.after(0).bar_sin, std::sin(0.5 + 3 * 2), 1e-15);
     EXPECT_EQ(schedule.after(1).bar_sin, schedule.after(0).bar_sin);
     EXPECT_NEAR(schedule.after(9).bar_cos, std::cos(0.5), 1e-15);

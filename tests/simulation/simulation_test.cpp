@@ -116,8 +116,9 @@ TEST_F(SimulationTest, ACalibrationPassTakesTheBestTimeBeforeItAsThePresent) {
     first.advance_steps(all_steps);
     const SimulationInputs inputs = tracked({"galaxy=bar", "calibrationRuns=1"});
     Workunit workunit = load_workunit(inputs.script);
-    const auto stepper = make_stepper(scalar_engine(), workunit.context, workunit.field, first.outcome().time,
-                                      workunit.bodies, 0);
+    const auto stepper =
+        make_stepper(scalar_engine(), workunit.context, external_field(workunit.field, workunit.context),
+                     first.outcome().time, workunit.bodies, 0);
     stepper->advance(20);
     stepper->read(workunit.bodies);
 

@@ -3,14 +3,17 @@
 #include <optional>
 #include <vector>
 
+#include "nbody/potentials/workunit_field.hpp"
 #include "nbody/stepping/stepper.hpp"
 
 namespace starstream::nbody::testing {
 
 struct Problem {
     Context context;
-    ExternalField field;
+    WorkunitField field;
     std::vector<Body> bodies;
+
+    [[nodiscard]] ExternalField external() const { return external_field(field, context); }
 };
 
 /// A Plummer sphere of 60 mass units and 0.3 kpc, with no Galaxy, at the production accuracy.

@@ -80,7 +80,7 @@ TEST(Leapfrog, AsksAFunctionOnceForEachPositionInBodyOrder) {
     for (Body& body : problem.bodies) body.mass = 0;
     std::vector<Body> bodies = problem.bodies;
     const auto stepper =
-        make_stepper(test::cpu_engines().back(), problem.context, problem.field, 0, bodies, 0);
+        make_stepper(test::cpu_engines().back(), problem.context, problem.external(), 0, bodies, 0);
     for (int step = 0; step < 2; ++step) {
         stepper->advance(1);
         stepper->read(bodies);

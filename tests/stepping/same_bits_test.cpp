@@ -101,7 +101,7 @@ TEST(Resume, LookingChangesNothing) {
         SCOPED_TRACE(engine.description);
         std::vector<Body> bodies = problem.bodies;
         const auto stepper =
-            make_stepper(engine, problem.context, problem.field, problem.context.time_evolve, bodies, 0);
+            make_stepper(engine, problem.context, problem.external(), problem.context.time_evolve, bodies, 0);
         for (const int steps : {0, 1, 0, 3, 1}) {
             stepper->advance(steps);
             stepper->read(bodies);
@@ -114,7 +114,7 @@ TEST(Resume, LookingChangesNothing) {
 TEST(SelfTest, PassesOnWorkingDevices) {
     const Problem problem = in_galaxy(sphere(1));
     for (const cl_util::Engine& engine : test::device_engines()) {
-        EXPECT_NO_THROW(check_device(engine, problem.context, problem.field));
+        EXPECT_NO_THROW(check_device(engine, problem.context, problem.external()));
     }
 }
 
@@ -125,7 +125,7 @@ TEST(Divergence, IsReportedAndLeavesTheBodies) {
     for (const cl_util::Engine& engine : test::all_engines()) {
         SCOPED_TRACE(engine.description);
         std::vector<Body> bodies = problem.bodies;
-        const auto stepper = make_stepper(engine, problem.context, problem.field, 0, bodies, 0);
+        const auto stepper = make_stepper(engine, problem.context, problem.external(), 0, bodies, 0);
         stepper->advance(3);
         EXPECT_THROW(stepper->read(bodies), DivergenceError);
         EXPECT_EQ(first_difference(bodies, problem.bodies), std::nullopt);
