@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "common/vec3.hpp"
 #include "nbody/level.hpp"
@@ -19,7 +20,11 @@ struct Clipping {
 struct Observation {
     Level level = oldest_level;
 
-    double sun_distance = 8;  ///< the Sun is at (-sun_distance, 0, 0)
+    double sun_distance = 8;  ///< from the Galactic centre; the Sun is on the side of negative x, at y = 0
+    double sun_height = 0;    ///< its z
+    /// The centre's right ascension and declination, and the roll about it, in degrees. They set the axes
+    /// as in astropy's Galactocentric frame. Without them, the centre is at l = b = 0.
+    std::optional<Vec3> galactic_centre;
     Vec3 sun_velocity = {10.3, 229.2, 6.9};
     bool left_handed = true;  ///< false reverses the sign of beta
 

@@ -56,7 +56,7 @@ public:
           galactic_(proper_motions_ || format.columns == BodyColumns::lbr_cartesian),
           sun_(sun_of(format.context)) {
         if (format.settings && (proper_motions_ || format.context.stream_coordinate_output))
-            frame_ = stream_frame(*format.settings, format.context.left_handed);
+            frame_ = stream_frame(format.context, *format.settings);
     }
 
     [[nodiscard]] std::string heading() const {

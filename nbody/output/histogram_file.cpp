@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <string_view>
 
 #include "nbody/output/numbers.hpp"
@@ -12,7 +13,12 @@ namespace starstream::nbody {
 namespace {
 
 std::size_t written_statistics(const Histogram& histogram) {
-    return static_cast<std::size_t>(std::max(histogram.columns, 9) - 5) / 2;
+    return static_cast<std::size_t>(std::max(histogram.columns, 9) - leading_columns) / 2;
+}
+
+/// A survey's numbers keep every bit, so that its file scores as it does.
+std::string number(const Histogram& histogram, double value) {
+    return histogram.survey && std::isfinite(value) ? fmt::format("{}", value) : fixed(value);
 }
 
 std::string vector_line(std::string_view key, const std::optional<Vec3>& v) {
@@ -22,8 +28,9 @@ std::string vector_line(std::string_view key, const std::optional<Vec3>& v) {
 std::string header(const Histogram& histogram) {
     std::string text =
         fmt::format("n = {}\nmassPerParticle = {}\ntotalSimulated = {}\nlambdaBins = {}\nbetaBins = {}\n",
-                    histogram.count, fixed(histogram.particle_mass), histogram.simulated,
+                    histogram.count, number(histogram, histogram.particle_mass), histogram.simulated,
                     histogram.lambda_bins, histogram.beta_bins);
+    if (histogram.survey) text += format_survey(*histogram.survey);
     text += vector_line("L", histogram.momentum) + vector_line("LErr", histogram.momentum_error);
     // Without blanks, which would cut the list short for MilkyWay@home's client 1.93.
     std::string limits;
@@ -39,13 +46,26 @@ std::string header(const Histogram& histogram) {
 
 }  // namespace
 
+std::string format_survey(const Survey& survey) {
+    const auto triple = [](std::string_view key, Vec3 v) {
+        return fmt::format("{} = {{{}, {}, {}}}\n", key, v.x, v.y, v.z);
+    };
+    const ObserverFrame& frame = survey.frame;
+    const auto [phi, theta, psi] = frame.stream_angles.value();
+    return fmt::format("sunGCDist = {}\nsunHeight = {}\n", frame.sun_distance, frame.sun_height) +
+           triple("sunVel", frame.sun_velocity) +
+           (frame.galactic_centre ? triple("galacticCentre", *frame.galactic_centre) : "") +
+           triple("streamAngles", {phi, theta, psi}) +
+           fmt::format(
+               "leftHanded = {:d}\nlambdaLimits = {{{}, {}}}\nbetaLimits = {{{}, {}}}\ntrackDegree = {}\n",
+               frame.left_handed, survey.lambda_limits[0], survey.lambda_limits[1], survey.beta_limits[0],
+               survey.beta_limits[1], survey.track_degree);
+}
+
 std::string format_histogram(const Histogram& histogram, bool enclosed) {
     std::string text = (enclosed ? "<histogram>\n" : "") + header(histogram);
     const auto add = [&](double first, double second) {
-        for (const double value : {first, second}) {
-            text += ' ';
-            append_fixed(text, value);
-        }
+        for (const double value : {first, second}) text += ' ' + number(histogram, value);
     };
     std::int64_t rows = 0;
     for (const Bin& bin : histogram.bins) {

@@ -27,17 +27,15 @@ std::optional<double> quantity(std::string_view text, std::string_view key, std:
 
 }  // namespace
 
-ObserverFrame observer_frame(const Context& context, const std::optional<HistogramSettings>& settings) {
-    ObserverFrame frame{context.sun_distance, context.sun_velocity, std::nullopt, context.left_handed};
-    if (settings) frame.stream_angles = {settings->phi, settings->theta, settings->psi};
-    return frame;
-}
-
 std::string format_frame(const ObserverFrame& frame) {
     const Vec3 v = frame.sun_velocity;
     std::string text =
         fmt::format("sunGCDist = {}kpc  sunVelx = {}kpc/Gyr  sunVely = {}kpc/Gyr  sunVelz = {}kpc/Gyr",
                     frame.sun_distance, v.x, v.y, v.z);
+    if (frame.sun_height != 0) text += fmt::format("  sunHeight = {}kpc", frame.sun_height);
+    if (const std::optional<Vec3> centre = frame.galactic_centre)
+        text += fmt::format("  centreRA = {}deg  centreDec = {}deg  roll = {}deg", centre->x, centre->y,
+                            centre->z);
     if (frame.stream_angles) {
         const auto [phi, theta, psi] = *frame.stream_angles;
         text += fmt::format("  phi = {}deg  theta = {}deg  psi = {}deg", phi, theta, psi);
@@ -58,6 +56,12 @@ std::optional<ObserverFrame> find_frame(std::string_view header) {
     const auto theta = quantity(header, "theta", "deg");
     const auto psi = quantity(header, "psi", "deg");
     if (phi && theta && psi) frame.stream_angles = {*phi, *theta, *psi};
+    frame.sun_height = quantity(header, "sunHeight", "kpc").value_or(0);
+    const auto right_ascension = quantity(header, "centreRA", "deg");
+    const auto declination = quantity(header, "centreDec", "deg");
+    const auto roll = quantity(header, "roll", "deg");
+    if (right_ascension && declination && roll)
+        frame.galactic_centre = {*right_ascension, *declination, *roll};
     return frame;
 }
 

@@ -14,6 +14,8 @@
 #include "nbody/scoring/grid.hpp"
 #include "nbody/scoring/loops.hpp"
 #include "nbody/scoring/sky.hpp"
+#include "nbody/scoring/survey.hpp"
+#include "nbody/scoring/track.hpp"
 
 namespace starstream::nbody {
 namespace {
@@ -49,17 +51,11 @@ Stars locate_stars(std::span<const Body> bodies, const Sun& sun, const Rotation&
     stars.bins.resize(count);
 
     const Grid grid(settings);
-    const auto on_grid = [&](double lambda) { return grid.lambda.bin(lambda) >= 0; };
-    const auto beta_bins = static_cast<std::int32_t>(settings.beta_bins);
     const auto locate = SS_SIMD_SELECT(simd, stream_positions);
     threads.for_ranges(count, bodies_per_task, [&](std::size_t begin, std::size_t end, int) {
         locate(sun, frame, {bodies.data(), &stars.indices[begin], end - begin}, &stars.lambda[begin],
                &stars.beta[begin]);
-        for (std::size_t s = begin; s < end; ++s) {
-            const std::int32_t i = grid.lambda.bin(wrapped(stars.lambda[s], on_grid));
-            const std::int32_t j = grid.beta.bin(stars.beta[s]);
-            stars.bins[s] = i >= 0 && j >= 0 ? i * beta_bins + j : -1;
-        }
+        for (std::size_t s = begin; s < end; ++s) stars.bins[s] = grid.bin(stars.lambda[s], stars.beta[s]);
     });
     return stars;
 }
@@ -136,17 +132,32 @@ void measure_bin(Bin& bin, BodySelection stars, const double* beta, const Sun& s
         clipped(motions.proper_motion_ra, observation.proper_motion_clipping).mean;
 }
 
+/// The stars of each bin as a catalogue without errors would list them.
+std::vector<std::vector<BinnedStar>> as_catalogue(std::span<const Body> bodies, const Stars& stars,
+                                                  const Sun& sun, const Grid& grid, std::size_t bins) {
+    std::vector<std::vector<BinnedStar>> binned(bins);
+    for (std::size_t s = 0; s < stars.bins.size(); ++s) {
+        if (stars.bins[s] < 0) continue;
+        const Body& body = bodies[stars.indices[s]];
+        const SkyMotion motion = sky_motion(sun, body.position, body.velocity);
+        binned[static_cast<std::size_t>(stars.bins[s])].push_back(
+            {.along = grid.along(stars.lambda[s]),
+             .values = {stars.beta[s], motion.line_of_sight_velocity, motion.distance,
+                        motion.proper_motion_dec, motion.proper_motion_ra}});
+    }
+    return binned;
+}
+
 std::vector<Vec3> momenta_in_ranges(std::span<const Body> bodies, const Stars& stars,
                                     const HistogramSettings& settings, std::span<const LambdaRange> ranges) {
     const Grid grid(settings);
-    const auto on_grid = [&](double lambda) { return grid.lambda.bin(lambda) >= 0; };
     const auto in_range = [&](double lambda) {
         return std::ranges::any_of(ranges, [=](LambdaRange r) { return r.low <= lambda && lambda < r.high; });
     };
     const auto counts = [&](std::size_t s) {
         const bool binned = stars.bins[s] >= 0;
         if (ranges.empty()) return binned;
-        if (binned) return in_range(wrapped(stars.lambda[s], on_grid));
+        if (binned) return in_range(grid.on_grid(stars.lambda[s]));
         // A range may reach beyond the grid.
         return grid.beta.bin(stars.beta[s]) >= 0 && in_range(wrapped(stars.lambda[s], in_range));
     };
@@ -167,11 +178,16 @@ Histogram empty_histogram(const Observation& observation, const HistogramSetting
         throw InputError("the histogram's phi, theta and psi must be finite");
     if (observation.clipping_passes > most_clipping_passes)
         throw InputError(fmt::format("IterMax is over the limit of {}", most_clipping_passes));
+    if (const std::int64_t degree = settings.track_degree.value_or(0);
+        degree < 0 || degree > max_track_degree)
+        throw InputError(fmt::format("a track's degree must be from 0 to {}", max_track_degree));
+    static_cast<void>(sun_of(observation));
     Histogram histogram;
     histogram.name = "the workunit's histogram";
     histogram.lambda_bins = settings.lambda_bins;
     histogram.beta_bins = settings.beta_bins;
-    histogram.columns = wants_means(observation) ? 19 : 9;
+    histogram.survey = survey_of(observation, settings);
+    histogram.columns = wants_means(observation) || histogram.survey ? 19 : 9;
     histogram.ranges = pair_ranges(settings.emd_ranges);
     for (std::int64_t i = 0; i < settings.lambda_bins; ++i) {
         for (std::int64_t j = 0; j < settings.beta_bins; ++j) {
@@ -190,7 +206,7 @@ Histogram make_histogram(std::span<const Body> bodies, const Observation& observ
     Histogram histogram = empty_histogram(observation, settings);
     const Sun sun = sun_of(observation);
     const Stars stars =
-        locate_stars(bodies, sun, stream_frame(settings, observation.left_handed), settings, threads, simd);
+        locate_stars(bodies, sun, stream_frame(observation, settings), settings, threads, simd);
     const Members members(stars, histogram.bins.size());
     histogram.count = static_cast<std::int64_t>(members.total());
     histogram.simulated = std::ssize(stars.indices);
@@ -198,11 +214,17 @@ Histogram make_histogram(std::span<const Body> bodies, const Observation& observ
 
     const auto share = [&](double objects) { return objects / static_cast<double>(histogram.count); };
     const auto count = [&](std::size_t k) { return static_cast<double>(members.count(k)); };
+    std::vector<std::vector<BinnedStar>> catalogue;
+    if (histogram.survey) catalogue = as_catalogue(bodies, stars, sun, Grid(settings), histogram.bins.size());
     threads.for_each(histogram.count > 0 ? histogram.bins.size() : 0, [&](std::size_t k, int) {
         const double error = binomial_error(count(k), static_cast<double>(histogram.simulated));
         histogram.bins[k].fraction = {share(count(k)), share(error)};
-        measure_bin(histogram.bins[k], {bodies.data(), members.indices(k), members.count(k)}, members.beta(k),
-                    sun, observation, simd);
+        if (histogram.survey) {
+            measure_track(histogram, k, catalogue);
+        } else {
+            measure_bin(histogram.bins[k], {bodies.data(), members.indices(k), members.count(k)},
+                        members.beta(k), sun, observation, simd);
+        }
     });
 
     if (observation.use_momentum) {

@@ -9,9 +9,6 @@
 namespace starstream::nbody {
 namespace {
 
-/// A statistic needs more values than this.
-constexpr double too_few = 10;
-
 Spread spread_of(const std::vector<Vec3>& vectors) {
     const auto size = static_cast<double>(vectors.size());
     Vec3 total{};
@@ -36,7 +33,7 @@ ClippedStatistics clip(std::span<const double> values, Clipping clipping, std::i
         const auto [kept, mean, squares] = moments(values.data(), values.size(), window);
         result.mean = {};
         if (kept == 0) break;
-        if (kept > too_few) {
+        if (kept > too_few_values) {
             const double sigma = std::sqrt((pass == 0 ? 1 : clipping.correction) * squares / (kept - 1));
             result.dispersion = {sigma, sigma * std::sqrt((kept + 1) / (kept * (kept - 1)))};
             result.mean = {mean, sigma / std::sqrt(kept)};

@@ -29,8 +29,10 @@ std::vector<LambdaRange> pair_ranges(std::span<const double> limits) {
 void Histogram::refuse(std::string_view cause) const { throw InputError(fmt::format("{}: {}", name, cause)); }
 
 bool Histogram::has(Statistic statistic) const {
-    if (columns == 7) return statistic == Statistic::velocity_dispersion;
-    return 5 + 2 * static_cast<int>(statistic) < columns;
+    const int held = (columns - leading_columns) / 2;
+    // The layout with one statistic is older than the others, which put the dispersion of beta first.
+    if (held == 1) return statistic == Statistic::velocity_dispersion;
+    return static_cast<int>(statistic) < held;
 }
 
 }  // namespace starstream::nbody

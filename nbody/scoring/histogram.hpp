@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "common/vec3.hpp"
+#include "nbody/scoring/observer_frame.hpp"
 
 namespace starstream::nbody {
 
@@ -27,6 +28,9 @@ enum class Statistic {
     proper_motion_ra
 };
 inline constexpr std::size_t statistic_count = 7;
+
+/// A mean or a dispersion needs more values than this.
+inline constexpr double too_few_values = 10;
 
 struct Measurement {
     double value = 0;
@@ -60,6 +64,21 @@ struct LambdaRange {
 /// InputError, naming `EMDRange`, if one is unpaired or not finite, or a pair is reversed.
 [[nodiscard]] std::vector<LambdaRange> pair_ranges(std::span<const double> limits);
 
+inline constexpr std::int64_t max_track_degree = 2;
+
+/// How a histogram's stars were measured. A catalogue's data record it, and so do the models for them.
+struct Survey {
+    ObserverFrame frame;                    ///< it has stream angles
+    std::array<double, 2> lambda_limits{};  ///< the grid's start and end
+    std::array<double, 2> beta_limits{};
+    std::int64_t track_degree = 0;
+
+    bool operator==(const Survey&) const = default;
+};
+
+/// A row starts with use, lambda, beta, the fraction and its error. Each statistic then takes two columns.
+inline constexpr int leading_columns = 5;
+
 struct Histogram {
     std::string name;            ///< for messages
     std::int64_t count = 0;      ///< `n`: the objects in the bins
@@ -73,6 +92,8 @@ struct Histogram {
     std::int64_t smoothing_window = 1;   ///< `betaDispBins`
     std::optional<Vec3> momentum;        ///< `L`: the mean of x cross v, kpc^2/Gyr
     std::optional<Vec3> momentum_error;  ///< `LErr`; a simulation's is the scatter of its stars
+
+    std::optional<Survey> survey;
 
     std::vector<Bin> bins;  ///< beta varies fastest
 

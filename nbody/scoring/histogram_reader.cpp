@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -12,6 +13,9 @@
 #include "common/error.hpp"
 #include "common/rows.hpp"
 #include "common/text_input.hpp"
+#include "nbody/scoring/grid.hpp"
+#include "nbody/scoring/sky.hpp"
+#include "nbody/scoring/survey.hpp"
 
 namespace starstream::nbody {
 namespace {
@@ -40,6 +44,7 @@ struct Header {
     std::optional<Vec3> momentum_error;
     bool has_means = false;
     bool has_proper_motions = false;
+    std::optional<Survey> survey;
 };
 
 /// The right-hand side of a header line.
@@ -62,6 +67,12 @@ public:
         const std::vector<double> numbers = list();
         if (numbers.size() != 3) fail("three numbers");
         return {numbers[0], numbers[1], numbers[2]};
+    }
+
+    [[nodiscard]] std::array<double, 2> limits() const {
+        const std::vector<double> numbers = list();
+        if (numbers.size() != 2) fail("two numbers");
+        return {numbers[0], numbers[1]};
     }
 
     [[nodiscard]] std::vector<LambdaRange> ranges() const {
@@ -100,6 +111,41 @@ private:
     std::string_view text_;
 };
 
+/// The lines that a survey needs.
+constexpr std::array<std::string_view, 8> survey_keys = {"sunGCDist",    "sunHeight",  "sunVel",
+                                                         "streamAngles", "leftHanded", "lambdaLimits",
+                                                         "betaLimits",   "trackDegree"};
+
+/// False if `key` is not a survey's.
+bool set_survey(std::optional<Survey>& begun, std::string_view key, const HeaderValue& value) {
+    Survey survey = begun.value_or(Survey{});
+    ObserverFrame& frame = survey.frame;
+    if (key == "sunGCDist") {
+        frame.sun_distance = value.number();
+    } else if (key == "sunHeight") {
+        frame.sun_height = value.number();
+    } else if (key == "sunVel") {
+        frame.sun_velocity = value.vector();
+    } else if (key == "galacticCentre") {
+        frame.galactic_centre = value.vector();
+    } else if (key == "streamAngles") {
+        const auto [phi, theta, psi] = value.vector();
+        frame.stream_angles = {phi, theta, psi};
+    } else if (key == "leftHanded") {
+        frame.left_handed = value.whole(0, 1) == 1;
+    } else if (key == "lambdaLimits") {
+        survey.lambda_limits = value.limits();
+    } else if (key == "betaLimits") {
+        survey.beta_limits = value.limits();
+    } else if (key == "trackDegree") {
+        survey.track_degree = value.whole(0, max_track_degree);
+    } else {
+        return false;
+    }
+    begun = survey;
+    return true;
+}
+
 /// False if `key` is unknown.
 bool set_header(Header& header, std::string_view key, const HeaderValue& value, HistogramRole role) {
     if (key == "n") {
@@ -125,12 +171,13 @@ bool set_header(Header& header, std::string_view key, const HeaderValue& value, 
     } else if (key == "hasPM") {
         header.has_proper_motions = value.whole(0, 1) == 1;
     } else {
-        return key == "phi";  // the frame's angles, which a score does not use
+        return set_survey(header.survey, key, value) || key == "phi";  // a score does not use `phi`
     }
     return true;
 }
 
-Header read_header(LineReader reader, HistogramRole role) {
+Header read_header(std::string_view text, const std::string& name, HistogramRole role) {
+    LineReader reader(text, name);
     Header header;
     std::set<std::string_view> seen;
     while (const std::optional<std::string_view> line = next_line(reader)) {
@@ -144,6 +191,11 @@ Header read_header(LineReader reader, HistogramRole role) {
                    !set_header(header, key, {reader, key, trim(line->substr(equals + 1))}, role)) {
             reader.fail(fmt::format("{} is neither a known header line nor a row", quote(*line)));
         }
+    }
+    for (const std::string_view key : survey_keys) {
+        if (header.survey && !seen.contains(key))
+            throw InputError(fmt::format(
+                "{}: the header gives a part of a stream's frame, but lacks '{} = ...'", name, key));
     }
     return header;
 }
@@ -176,6 +228,8 @@ Bin to_bin(const Row& row, const Histogram& histogram, HistogramRole role, const
     const auto take_measurement = [&] { return Measurement{take(), take()}; };
     bin.fraction = take_measurement();
     if (compared && bin.fraction.value < 0) reader.fail("the bin's fraction is negative");
+    if (compared && role == HistogramRole::data && bin.fraction.error < 0)
+        reader.fail("the fraction's error is negative; the mass term needs one in each used row");
     for (std::size_t s = 0; s < statistic_count; ++s) {
         if (histogram.has(static_cast<Statistic>(s))) bin.statistics.at(s) = take_measurement();
     }
@@ -206,10 +260,23 @@ void check_complete(const Histogram& histogram, const Header& header, HistogramR
                                      histogram.bins.size(), histogram.lambda_bins, histogram.beta_bins));
 }
 
+/// Throws unless a model can be measured as the header says.
+void check_survey(const Histogram& histogram) {
+    Observation observation;
+    HistogramSettings settings;
+    measure_like(histogram, observation, settings);
+    try {
+        static_cast<void>(sun_of(observation));
+        static_cast<void>(Grid(settings));
+    } catch (const InputError& error) {
+        histogram.refuse(error.what());
+    }
+}
+
 }  // namespace
 
 Histogram parse_histogram(std::string_view text, const std::string& name, HistogramRole role) {
-    const Header header = read_header({text, name}, role);
+    const Header header = read_header(text, name, role);
     Histogram histogram;
     histogram.name = name;
     histogram.count = header.count.value_or(0);
@@ -217,6 +284,7 @@ Histogram parse_histogram(std::string_view text, const std::string& name, Histog
     histogram.particle_mass = header.particle_mass.value_or(0);
     histogram.ranges = header.ranges;
     histogram.smoothing_window = header.smoothing_window;
+    histogram.survey = header.survey;
     histogram.momentum = header.momentum;
     histogram.momentum_error = header.momentum_error;
 
@@ -234,6 +302,7 @@ Histogram parse_histogram(std::string_view text, const std::string& name, Histog
     histogram.lambda_bins = header.lambda_bins.value_or(std::ssize(histogram.bins));
     histogram.beta_bins = header.beta_bins.value_or(1);
     check_complete(histogram, header, role);
+    check_survey(histogram);
     return histogram;
 }
 

@@ -37,6 +37,10 @@ struct HistogramSettings {
     std::optional<Vec3> momentum_error;  ///< `LErr`
     std::vector<double> emd_ranges;      ///< `EMDRange`: the lower and upper lambda of each range in turn
 
+    /// If set, means and dispersions are taken about a polynomial of this degree in each bin, as a
+    /// catalogue's are, and not by the observation's clipping.
+    std::optional<std::int64_t> track_degree;
+
     ShapeMethod method = ShapeMethod::emd;
 
     bool operator==(const HistogramSettings&) const = default;

@@ -78,6 +78,20 @@ void check_same_grid(const Histogram& data, const Histogram& model, BinSize size
     }
 }
 
+/// A model's values mean something else if it was measured in another way.
+void check_same_survey(const Histogram& data, const Histogram& model) {
+    const auto about_track = [](const Histogram& each) {
+        return each.survey && each.survey->track_degree > 0;
+    };
+    if (about_track(data) != about_track(model))
+        data.refuse(
+            fmt::format("its dispersions are about {}, but those of {} are not; make the model's "
+                        "histogram in a run with these data",
+                        about_track(data) ? "the stream's track" : "each bin's mean", model.name));
+    if (data.survey && model.survey && data.survey != model.survey)
+        data.refuse(fmt::format("its Sun, frame, limits or track's degree are not those of {}", model.name));
+}
+
 /// A range of one lambda leaves nothing to measure its distance against.
 void check_spans(const Histogram& data, std::span<const BinRange> ranges) {
     for (const BinRange& range : ranges) {
@@ -113,6 +127,7 @@ Scorer::Scorer(Histogram data, const Observation& observation, const HistogramSe
     : data_(std::move(data)), terms_(terms_of(observation)), method_(settings.method) {
     const Histogram grid = empty_histogram(observation, settings);
     const Grid axes(settings);
+    check_same_survey(data_, grid);
     check_same_grid(data_, grid, {axes.lambda.bin_size(), axes.beta.bin_size()});
     if (!grid.ranges.empty()) data_.ranges = grid.ranges;
     if (settings.momentum) {
@@ -168,6 +183,7 @@ Score Scorer::score(const Histogram& model) const {
 }
 
 Score Scorer::match(const Histogram& model) const {
+    check_same_survey(data_, model);
     check_same_grid(data_, model, size_from_centres(data_));
     if (model.count == 0) return unscored(model);
     check_columns(model, terms_);

@@ -6,15 +6,19 @@
 
 namespace starstream::nbody {
 
+inline constexpr double mas_per_year_in_radian_per_gyr = 180 / SS_PI * 3600 / 1e6;
+
 /// The rows of a matrix.
 struct Rotation {
     SsVec3 x, y, z;
 };
 
 struct Sun {
-    double distance;  ///< it is at (-distance, 0, 0)
+    SsVec3 position;  ///< its y is 0
     SsVec3 velocity;
-    Rotation to_equatorial;
+    Rotation to_equatorial;  ///< from the bodies' axes
+    Rotation to_galactic;    ///< from those to the axes of l and b
+    bool tilted;             ///< `to_galactic` is not the identity
 };
 
 struct SkyPosition {
@@ -24,8 +28,7 @@ struct SkyPosition {
 
 struct SkyMotion {
     double distance;
-    double
-        line_of_sight_velocity;  ///< kpc/Gyr, in the Galactic standard of rest: the Sun's motion has no part
+    double line_of_sight_velocity;  ///< kpc/Gyr, in the Galactic standard of rest
     double proper_motion_dec;
     double proper_motion_ra;  ///< includes cos(dec)
 };
@@ -34,9 +37,7 @@ SS_FN SsVec3 rotate(const Rotation& rotation, SsVec3 v) {
     return {ss_dot(rotation.x, v), ss_dot(rotation.y, v), ss_dot(rotation.z, v)};
 }
 
-SS_FN SsVec3 offset_from(const Sun& sun, SsVec3 position) {
-    return {position.x + sun.distance, position.y, position.z};
-}
+SS_FN SsVec3 offset_from(const Sun& sun, SsVec3 position) { return ss_subtract(position, sun.position); }
 
 SS_FN double cylindrical_radius(SsVec3 v) { return ss_sqrt(v.x * v.x + v.y * v.y); }
 
@@ -63,11 +64,16 @@ SS_FN double polar_angle(double y, double x) {
     return __builtin_copysign(x < 0 ? 180 - in_quadrant : in_quadrant, y);
 }
 
-/// Galactic (l, b), with l from 0 to 360.
+/// With the longitude from 0 to 360.
+SS_FN SkyPosition direction_of(SsVec3 v) {
+    const double longitude = polar_angle(v.y, v.x);
+    return {longitude < 0 ? longitude + 360 : longitude, polar_angle(v.z, cylindrical_radius(v))};
+}
+
+/// Galactic (l, b).
 SS_FN SkyPosition galactic_position(const Sun& sun, SsVec3 position) {
-    const SsVec3 p = offset_from(sun, position);
-    const double l = polar_angle(p.y, p.x);
-    return {l < 0 ? l + 360 : l, polar_angle(p.z, cylindrical_radius(p))};
+    const SsVec3 offset = offset_from(sun, position);
+    return direction_of(sun.tilted ? rotate(sun.to_galactic, offset) : offset);
 }
 
 /// Along a stream (lambda, from -180 to 180) and across it (beta). Beta is NaN for a body that has
@@ -82,7 +88,6 @@ SS_FN SkyPosition stream_position(const Sun& sun, const Rotation& to_stream, SsV
 
 /// The velocities are NaN for a body at the Sun.
 SS_FN SkyMotion sky_motion(const Sun& sun, SsVec3 position, SsVec3 velocity) {
-    constexpr double mas_per_year_in_radian_per_gyr = 180 / SS_PI * 3600 / 1e6;
     const SsVec3 p = offset_from(sun, position);
     const double distance = ss_sqrt(ss_dot(p, p));
     const double per_distance = 1 / distance;

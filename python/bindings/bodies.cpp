@@ -3,60 +3,16 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
 
-#include "common/error.hpp"
 #include "common/text_input.hpp"
 #include "nbody/body_rows.hpp"
 #include "nbody/output/body_file_reader.hpp"
-#include "nbody/scoring/sky.hpp"
 #include "python/bindings/interpreter.hpp"
+#include "python/bindings/sky.hpp"
 
 namespace starstream::python {
 namespace {
 
 using nbody::Body;
-
-nb::dict observe(const Triples& position, const Triples& velocity, double sun_distance,
-                 std::array<double, 3> sun_velocity, std::array<double, 3> angles, bool left_handed) {
-    if (position.shape(0) != velocity.shape(0)) throw InputError("each position needs one velocity");
-    nbody::Context context;
-    context.sun_distance = sun_distance;
-    context.sun_velocity = {sun_velocity[0], sun_velocity[1], sun_velocity[2]};
-    const nbody::Sun sun = sun_of(context);
-    nbody::HistogramSettings settings;
-    settings.phi = angles[0];
-    settings.theta = angles[1];
-    settings.psi = angles[2];
-    const nbody::Rotation frame = stream_frame(settings, left_handed);
-
-    constexpr std::array names = {"l",
-                                  "b",
-                                  "lambda_",
-                                  "beta",
-                                  "distance",
-                                  "line_of_sight_velocity_gsr",
-                                  "proper_motion_ra",
-                                  "proper_motion_dec"};
-    std::vector<std::array<double, names.size()>> rows(position.shape(0));
-    without_gil([&] {
-        for (std::size_t i = 0; i < rows.size(); ++i) {
-            const auto [l, b] = galactic_position(sun, row(position, i));
-            const auto [lambda, beta] = stream_position(sun, frame, row(position, i));
-            const nbody::SkyMotion m = sky_motion(sun, row(position, i), row(velocity, i));
-            rows[i] = {l,
-                       b,
-                       lambda,
-                       beta,
-                       m.distance,
-                       m.line_of_sight_velocity,
-                       m.proper_motion_ra,
-                       m.proper_motion_dec};
-        }
-    });
-    nb::dict columns;
-    for (std::size_t k = 0; k < names.size(); ++k)
-        columns[names[k]] = column(rows, [k](const auto& each) { return each[k]; });
-    return columns;
-}
 
 nb::tuple read_bodies(const std::filesystem::path& path, double sun_distance) {
     const nbody::StoredBodies stored = without_gil([&] {
@@ -87,11 +43,15 @@ nb::dict to_fields(const nbody::ObserverFrame& frame) {
     fields["stream_angles"] =
         frame.stream_angles ? nb::object(nb::tuple(nb::cast(*frame.stream_angles))) : nb::none();
     fields["left_handed"] = frame.left_handed;
+    fields["sun_height"] = frame.sun_height;
+    const std::optional<Vec3> centre = frame.galactic_centre;
+    fields["galactic_centre"] =
+        centre ? nb::object(nb::make_tuple(centre->x, centre->y, centre->z)) : nb::none();
     return fields;
 }
 
 void bind_bodies(nb::module_& module) {
-    module.def("observe", observe);
+    bind_sky(module);
     module.def("read_bodies", read_bodies);
     module.attr("DEFAULT_FRAME") = to_fields(nbody::observer_frame({}, nbody::HistogramSettings{}));
     module.attr("SOLAR_MASSES_PER_UNIT") = nbody::solar_masses_per_unit;

@@ -14,6 +14,8 @@
 #include "nbody/output/histogram_file.hpp"
 #include "nbody/scoring/histogram_reader.hpp"
 #include "nbody/scoring/scorer.hpp"
+#include "python/bindings/bodies.hpp"
+#include "python/bindings/catalogue.hpp"
 #include "python/bindings/interpreter.hpp"
 
 namespace starstream::python {
@@ -59,6 +61,12 @@ nb::dict contents(const Histogram& histogram) {
     fields["beta"] = column(histogram.bins, [](const Bin& bin) { return bin.beta; });
     fields["fraction"] = measured([](const Bin& bin) { return bin.fraction; });
     fields["statistics"] = statistics;
+    if (const std::optional<nbody::Survey>& survey = histogram.survey) {
+        const auto pair = [](std::array<double, 2> limits) { return nb::make_tuple(limits[0], limits[1]); };
+        fields["frame"] = to_fields(survey->frame);
+        fields["grid"] = nb::make_tuple(pair(survey->lambda_limits), pair(survey->beta_limits),
+                                        fields["shape"], survey->track_degree > 0);
+    }
     return fields;
 }
 
@@ -67,10 +75,16 @@ Histogram read(const std::filesystem::path& path, bool model) {
     return without_gil([&] { return read_histogram(path, role); });
 }
 
+Histogram parse(const std::string& text, const std::string& name, bool model) {
+    return parse_histogram(text, name, model ? nbody::HistogramRole::model : nbody::HistogramRole::data);
+}
+
+std::string text(const Histogram& histogram) {
+    return histogram_column_comment(histogram) + format_histogram(histogram);
+}
+
 void write(const Histogram& histogram, const std::filesystem::path& path) {
-    without_gil([&] {
-        write_file_atomically(path, histogram_column_comment(histogram) + format_histogram(histogram));
-    });
+    without_gil([&] { write_file_atomically(path, text(histogram)); });
 }
 
 nb::tuple match(const Histogram& data, const Histogram& model, const std::vector<std::string>& names) {
@@ -88,7 +102,12 @@ nb::tuple to_likelihood(const nbody::Score& score) {
 }
 
 void bind_histogram(nb::module_& module) {
-    nb::class_<Histogram>(module, "Histogram").def("contents", contents).def("write", write);
+    nb::class_<Histogram>(module, "Histogram")
+        .def("contents", contents)
+        .def("write", write)
+        .def("text", text);
+    bind_catalogue(module);
+    module.def("parse_histogram", parse);
     module.def("read_histogram", read);
     module.def("match", match);
     module.attr("WORST_LIKELIHOOD") = -nbody::worst_score;

@@ -3,10 +3,11 @@
 import dataclasses
 import math
 
-from starstream import _core
+from starstream import _core, units
 from starstream._common import AnyPath, source
-from starstream.bodies import Bodies, Frame
+from starstream.bodies import Bodies
 from starstream.errors import InputError
+from starstream.frames import Frame
 from starstream.snapshot import is_snapshot, read_snapshot
 
 
@@ -21,6 +22,7 @@ def read_bodies(path: AnyPath, *, frame: Frame | None = None, sun_distance: floa
     """
     if sun_distance is None:
         sun_distance = (frame or Frame()).sun_distance
+    sun_distance = units.length(sun_distance, "sun_distance")
     if not math.isfinite(sun_distance):
         raise InputError(f"the Sun's distance is {sun_distance}")
     if is_snapshot(path):

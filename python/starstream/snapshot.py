@@ -10,8 +10,10 @@ import numpy as np
 
 from starstream import _core
 from starstream._common import AnyPath, protecting
-from starstream.bodies import Bodies, Frame
+from starstream.bodies import Bodies
 from starstream.errors import InputError
+from starstream.frames import Frame
+from starstream.units import KM_PER_S_PER_KPC_PER_GYR
 
 FORMAT_VERSION = 2
 
@@ -19,9 +21,6 @@ FORMAT_VERSION = 2
 _KPC = 3.0856775814913673e21
 _KM_PER_S = 1e5
 _MASS = 1e10 * 1.988409870698051e33
-_GYR = 3.15576e16
-
-KM_PER_S_PER_KPC_PER_GYR = _KPC / _GYR / _KM_PER_S
 
 # For each of the bodies' arrays: its dataset, the factor to the file's unit, that unit, and the
 # powers of length, mass and velocity in it.
@@ -29,6 +28,7 @@ _DATASETS = {
     "position": ("Coordinates", 1.0, _KPC, (1, 0, 0)),
     "velocity": ("Velocities", KM_PER_S_PER_KPC_PER_GYR, _KM_PER_S, (0, 0, 1)),
     "mass": ("Masses", _core.SOLAR_MASSES_PER_UNIT / 1e10, _MASS, (0, 1, 0)),
+    "potential": ("Potential", KM_PER_S_PER_KPC_PER_GYR**2, _KM_PER_S**2, (0, 0, 2)),
 }
 _DARK_TYPE, _STAR_TYPE = 1, 4
 
@@ -79,6 +79,8 @@ def _header(bodies: Bodies, counts: Any) -> dict[str, Any]:
 
 def _write_particles(group: Any, bodies: Bodies, rows: Any) -> None:
     for field, (name, factor, unit, powers) in _DATASETS.items():
+        if getattr(bodies, field) is None:
+            continue
         dataset = group.create_dataset(name, data=getattr(bodies, field)[rows] * factor)
         dataset.attrs.update(zip(("length_scaling", "mass_scaling", "velocity_scaling"), powers, strict=True))
         dataset.attrs.update(to_cgs=unit, a_scaling=0, h_scaling=0)
@@ -96,10 +98,12 @@ def _frame(own: dict[str, Any]) -> Frame | None:
     if "sun_distance" not in own:
         return None
     return Frame(
-        float(own["sun_distance"]),
-        tuple(own["sun_velocity"].tolist()),
-        tuple(own["stream_angles"].tolist()) if "stream_angles" in own else None,
-        bool(own.get("left_handed", True)),  # version 1 knew no other
+        own["sun_distance"],
+        own["sun_velocity"],
+        own.get("stream_angles"),
+        own.get("left_handed", True),  # version 1 knew no other
+        own.get("sun_height", 0.0),
+        own.get("galactic_centre"),
     )
 
 
@@ -118,13 +122,18 @@ def read_snapshot(path: AnyPath) -> Bodies:
             def joined(dataset: str) -> Any:
                 return np.concatenate([file[f"PartType{kind}/{dataset}"][()] for kind in kinds])
 
+            arrays = {
+                field: joined(dataset) / factor
+                for field, (dataset, factor, *_) in _DATASETS.items()
+                if field != "potential" or dataset in file[f"PartType{kinds[0]}"]
+            }
             bodies = Bodies(
-                **{field: joined(dataset) / factor for field, (dataset, factor, *_) in _DATASETS.items()},
+                **arrays,
                 id=joined("BodyIDs"),
                 dark=np.repeat(kinds, file["Header"].attrs["NumPart_ThisFile"][kinds]) == _DARK_TYPE,
                 time=float(own["time_in_Gyr"]) if "time_in_Gyr" in own else None,
                 frame=_frame(own),
-                type=joined("BodyTypes") if own["format_version"] > 1 else np.zeros(0, np.int32),
+                type=joined("BodyTypes") if own["format_version"] > 1 else None,
             )
             return bodies[np.argsort(joined("ParticleIDs"))]
     except (KeyError, OSError) as error:

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from starstream.errors import InputError
 
-KM_PER_S_PER_KPC_PER_GYR = 3.0856775814913673e16 / 3.15576e16
+KM_PER_S_PER_KPC_PER_GYR = 3.0856775814913673e21 / 3.15576e16 / 1e5
 
 
 def has_unit(value: Any) -> bool:

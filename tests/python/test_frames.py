@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import starstream
 from samples import ARGUMENTS, CLUSTER, WORKUNITS
+from starstream import plot
 from starstream.plot.command import main
 
 INITIAL = WORKUNITS / "figure_eight.bodies"
@@ -49,7 +50,8 @@ def test_a_file_without_a_frame_needs_one(capsys):
         with pytest.raises(starstream.InputError, match=f"{path.name} are unknown"):
             starstream.read_bodies(path).sky()
         assert starstream.read_bodies(path, frame=starstream.Frame(5)).sky().distance[2] == 5
-        assert main(["stream", str(path)]) == 1 and "--sun-distance" in capsys.readouterr().err
+        assert main(["stream", str(path)]) == 0 and "--sun-distance" in capsys.readouterr().err
+        assert len(plot.stream(starstream.read_bodies(path)).axes) == 2
     assert main(["stream", str(INITIAL), "--sun-distance", "8"]) == 0
 
 

@@ -90,7 +90,9 @@ TEST(Sky, TheStreamFrameTurnsByItsEulerAngles) {
     settings.phi = 90;    // the node is on the y axis
     settings.theta = 90;  // the stream rises from there to the Galactic pole
     settings.psi = 30;
-    const auto seen = [&](Vec3 position) { return stream_position({}, stream_frame(settings), position); };
+    const auto seen = [&](Vec3 position) {
+        return stream_position({}, stream_frame({}, settings), position);
+    };
     EXPECT_NEAR(seen({0, 5, 0}).longitude, -30, 1e-12);
     EXPECT_NEAR(seen({0, 0, 5}).longitude, 60, 1e-12);
     EXPECT_NEAR(seen({5, 5, 0}).latitude, -45, 1e-12);

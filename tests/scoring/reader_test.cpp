@@ -103,6 +103,32 @@ TEST(HistogramReader, FaultsNameTheFileTheLineAndTheCause) {
     refused(twice("1 -5 0.5 0.25"), "'n = ...', 'massPerParticle = ...'");
 }
 
+const std::string surveyed =
+    "sunGCDist = 8.1\nsunHeight = 0.02\nsunVel = {13, 251, 8}\ngalacticCentre = {266, -29, 0}\n"
+    "streamAngles = {10, 20, 30}\nleftHanded = 0\nlambdaLimits = {-10, 10}\nbetaLimits = {-1, 1}\n"
+    "trackDegree = 2\n" +
+    clean;
+
+TEST(HistogramReader, ReadsHowTheStarsWereMeasured) {
+    const Survey expected = {
+        {8.1, {13, 251, 8}, {{10, 20, 30}}, false, 0.02, Vec3{266, -29, 0}}, {-10, 10}, {-1, 1}, 2};
+    EXPECT_EQ(parse(surveyed).survey, expected);
+    EXPECT_EQ(parse(clean).survey, std::nullopt);
+}
+
+TEST(HistogramReader, RefusesDataThatNoModelCanBeMeasuredLike) {
+    const auto refused = [](const std::string& from, const std::string& to, const std::string& cause) {
+        EXPECT_THAT([&] { parse(replaced(surveyed, from, to)); },
+                    ThrowsMessage<InputError>(AllOf(HasSubstr("in.hist"), HasSubstr(cause))));
+    };
+    refused("leftHanded = 0\n", "", "lacks 'leftHanded");
+    refused("= 0.02", "= 20", "the Sun's height");
+    refused("{-10, 10}", "{-10}", "line 7: lambdaLimits");
+    refused("{-10, 10}", "{10, 10}", "lambda");
+    refused("trackDegree = 2", "trackDegree = 3", "line 9: trackDegree");
+    refused("0.25 0.125", "0.25 -1", "line 15: the fraction's error is negative");
+}
+
 TEST(HistogramReader, AnyEditGivesAWholeGridOrAnInputError) {
     Random random(6);
     const auto below = [&](std::size_t size) {
@@ -111,7 +137,7 @@ TEST(HistogramReader, AnyEditGivesAWholeGridOrAnInputError) {
     const std::string alphabet = "019.e-,;=!#{} \t\n";
     int accepted = 0;
     for (int trial = 0; trial < 3000; ++trial) {
-        std::string text = clean;
+        std::string text = trial % 2 == 0 ? clean : surveyed;
         text.replace(below(text.size()), below(3), below(3), alphabet[below(alphabet.size())]);
         try {
             const Histogram histogram = parse(text);

@@ -4,5 +4,6 @@ from starstream.plot.fits import convergence, sweeps
 from starstream.plot.histograms import histograms
 from starstream.plot.streams import animation, stream
 from starstream.plot.stripes import wedge
+from starstream.plot.tracks import track
 
-__all__ = ["animation", "convergence", "histograms", "stream", "sweeps", "wedge"]
+__all__ = ["animation", "convergence", "histograms", "stream", "sweeps", "track", "wedge"]

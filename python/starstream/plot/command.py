@@ -15,6 +15,7 @@ from starstream._common import FileGuard
 from starstream._program import finite, new_parser, run_program, stripe_flags
 from starstream.bodies import Bodies
 from starstream.body_files import read_bodies
+from starstream.catalogue import read_table
 from starstream.errors import Error, InputError
 from starstream.histogram import read_histogram
 from starstream.plot.fits import journal_file, sweep_files
@@ -60,6 +61,13 @@ def _parser() -> argparse.ArgumentParser:
             help="the workunit's sunGCDist, for a file that does not hold it",
         )
 
+    add = command("track", "a model's stars and the data, in the stream's frame").add_argument
+    add("bodies", help="a body file or snapshot")
+    add("--data", metavar="FILE", help="the data's histogram file")
+    add("--catalogue", metavar="FILE", help="a table of observed stars, in any format that astropy reads")
+    add("--velocity-unit", metavar="UNIT", help="such as km/s, for a catalogue that does not state it")
+    add("--proper-motions", choices=("stream", "icrs"), default="stream", help="their axes (stream)")
+
     add = command("histogram", "a model's histogram over the data, with residuals").add_argument
     add("data", help="the data's histogram file")
     add("model", help="the model's")
@@ -102,6 +110,8 @@ def _inputs(options: argparse.Namespace) -> Sequence[str | Path]:
             return [options.bodies]
         case "animation":
             return list(options.snapshots)
+        case "track":
+            return [path for path in (options.bodies, options.data, options.catalogue) if path]
         case "histogram":
             return [options.data, options.model]
         case "wedge":
@@ -113,11 +123,6 @@ def _inputs(options: argparse.Namespace) -> Sequence[str | Path]:
 
 def _bodies(path: str, options: argparse.Namespace) -> Bodies:
     bodies = read_bodies(path, sun_distance=options.sun_distance)
-    if bodies.frame is None and options.sun_distance is None:
-        raise InputError(
-            f"{path} does not say where the Sun is: give the workunit's sunGCDist as --sun-distance "
-            "(8 if it sets none)"
-        )
     return bodies.stars if options.stars_only else bodies
 
 
@@ -127,6 +132,10 @@ def _figure(options: argparse.Namespace) -> Figure:
             return plot.stream(
                 _bodies(options.bodies, options), reach=options.reach, sun_distance=options.sun_distance
             )
+        case "track":
+            data = read_histogram(options.data) if options.data else None
+            stars = read_table(options.catalogue, options.velocity_unit) if options.catalogue else None
+            return plot.track(read_bodies(options.bodies), data, stars, proper_motions=options.proper_motions)
         case "histogram":
             return plot.histograms(read_histogram(options.data), read_histogram(options.model, model=True))
         case "wedge":
