@@ -3,6 +3,7 @@
 import dataclasses
 import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,17 @@ from starstream.frames import OBSERVABLES, as_frame, stream_frame
 from starstream.sky import Sky, observe
 
 _MEASURED = ("distance", "pmra", "pmdec", "radial_velocity")
+_STREAM_MOTIONS = ("pm_phi1_cosphi2", "pm_phi2")
 _DIMENSIONS = {
     **OBSERVABLES,
     **{f"{name}_error": OBSERVABLES[name] for name in _MEASURED},
     "weight": units.Dimension("a plain number", "", ""),
     "phi1": units.angle,
     "phi2": units.angle,
+    **{name + suffix: units.proper_motion for name in _STREAM_MOTIONS for suffix in ("", "_error")},
 }
+
+_TEXT = (".csv", ".tsv", ".txt", ".dat")
 
 _ASTROPY_NAMES = {
     "pm_ra_cosdec": "pmra",
@@ -40,7 +45,8 @@ class Catalogue:
 
     A table's columns go by the names below, in any letter case, or by astropy's for the proper motions.
     A keyword gives an array, one value for all stars, the name of a column, or None to leave a column out.
-    With a stream's `frame`, `phi1` and `phi2` can take the place of `ra` and `dec`.
+    With a stream's `frame`, `phi1` and `phi2` can take the place of `ra` and `dec`, and `pm_phi1_cosphi2` and
+    `pm_phi2` that of `pmra` and `pmdec`.
     """
 
     ra: Floats
@@ -66,16 +72,22 @@ class Catalogue:
             raise InputError(f"a catalogue has no {unknown[0]}; it takes {', '.join(_DIMENSIONS)}")
         given = _columns_of(stars) | {name: _chosen(stars, name, value) for name, value in columns.items()}
         arrays = _as_arrays({name: value for name, value in given.items() if value is not None})
-        if {"phi1", "phi2"} <= arrays.keys() and ("phi1" in columns or "ra" not in arrays):
-            if frame is None:
-                raise InputError("a catalogue in phi1 and phi2 needs the stream's frame")
+
+        def replaces(ours: tuple[str, str], equatorial: str) -> bool:
+            chosen = set(ours) <= arrays.keys() and (ours[0] in columns or equatorial not in arrays)
+            if chosen and frame is None:
+                raise InputError(f"a catalogue in {' and '.join(ours)} needs the stream's frame")
+            return chosen
+
+        if replaces(("phi1", "phi2"), "ra"):
             arrays["ra"], arrays["dec"] = _core.from_stream(
                 arrays["phi1"], arrays["phi2"], stream_frame(frame)
             )
         if not {"ra", "dec"} <= arrays.keys():
-            raise InputError(
-                f"a catalogue needs ra and dec, but has {', '.join(arrays) or 'no known column'}"
-            )
+            names = ", ".join(map(repr, _names(stars) or arrays)) or "none"
+            raise InputError(f"a catalogue needs ra and dec, or phi1 and phi2; its columns are {names:.200}")
+        if replaces(_STREAM_MOTIONS, "pmra"):
+            arrays.update(_equatorial_motions(arrays, frame))
 
         count = len(arrays["ra"])
         arrays.setdefault("weight", np.ones(count))
@@ -121,6 +133,27 @@ class Catalogue:
         return np.column_stack([getattr(self, field.name) for field in dataclasses.fields(self)])
 
 
+def proper_motion_axes(places: Catalogue, frame: Any) -> Floats:
+    """For each star, the matrix that turns (pmra, pmdec) into the proper motions along φ₁ and φ₂."""
+    skies = [Catalogue(ra=places.ra, dec=places.dec, pmra=east, pmdec=1 - east).sky(frame) for east in (1, 0)]
+    return np.transpose([[sky.proper_motion_phi1, sky.proper_motion_phi2] for sky in skies])
+
+
+def turn(axes: Floats, values: Any, errors: Any) -> tuple[Floats, Floats]:
+    """Two rows of values, and two of their errors, which are taken as independent, in other axes."""
+    return np.einsum("sij,js->is", axes, values), np.sqrt(np.einsum("sij,js->is", axes**2, np.square(errors)))
+
+
+def _equatorial_motions(arrays: dict[str, Floats], frame: Any) -> dict[str, Floats]:
+    places = Catalogue(ra=arrays["ra"], dec=arrays["dec"])
+    errors = [arrays.get(f"{name}_error", np.zeros(len(places))) for name in _STREAM_MOTIONS]
+    for name, error in zip(_STREAM_MOTIONS, errors, strict=True):
+        _check(f"{name}_error", error)
+    back = proper_motion_axes(places, stream_frame(frame)).swapaxes(1, 2)
+    (east, north), (east_error, north_error) = turn(back, [arrays[name] for name in _STREAM_MOTIONS], errors)
+    return {"pmra": east, "pmdec": north, "pmra_error": east_error, "pmdec_error": north_error}
+
+
 def as_catalogue(stars: Any, frame: Any = None) -> Catalogue:
     """A catalogue as it is, or that of a table or a SkyCoord."""
     return stars if isinstance(stars, Catalogue) else Catalogue(stars, frame=frame)
@@ -133,15 +166,27 @@ def read_table(path: AnyPath, velocity_unit: str | None = None) -> Any:
     from astropy.units import Unit
 
     try:
-        # astropy would download a name that looks like an address.
-        table = Table.read(os.path.abspath(path))
+        if Path(path).suffix.lower() in _TEXT:
+            lines = Path(path).read_text("utf-8-sig").splitlines()
+            header = next((line for line in lines if line.strip() and not line.startswith("#")), "")
+            marks = [mark for mark in ";\t," if mark in header]
+            table = Table.read(
+                lines, format="ascii", **({"delimiter": marks[0], "guess": False} if marks else {})
+            )
+        else:
+            table = Table.read(os.path.abspath(path))  # astropy would download what looks like an address
         for name in table.colnames:
-            if velocity_unit and _DIMENSIONS.get(name.lower()) is units.speed and table[name].unit is None:
+            if velocity_unit and _DIMENSIONS.get(_own_name(name)) is units.speed and table[name].unit is None:
                 table[name].unit = Unit(velocity_unit)
     except (OSError, ValueError, IORegistryError) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"{os.fspath(path)} cannot be read as a table: {cause}") from None
     return table
+
+
+def _own_name(column: str) -> str:
+    name = "_".join(column.lower().split())
+    return _ASTROPY_NAMES.get(name, name)
 
 
 def _is_coordinates(value: Any) -> bool:
@@ -174,7 +219,7 @@ def _columns_of(stars: Any) -> dict[str, Any]:
         raise InputError(f"a catalogue comes from a table or a SkyCoord, not from {type(stars).__name__}")
     found: dict[str, Any] = {}
     for name in _names(stars):
-        own = _ASTROPY_NAMES.get(name.lower(), name.lower())
+        own = _own_name(name)
         if _is_coordinates(stars[name]):
             found = _columns_of(stars[name]) | found
         elif own in _DIMENSIONS:
@@ -197,12 +242,26 @@ def _as_arrays(given: dict[str, Any]) -> dict[str, Floats]:
         # Catalogues mean km/s and the package kpc/Gyr, and the 2% between them would go unseen.
         if in_table and _DIMENSIONS[name] is units.speed and not units.has_unit(value.values):
             raise InputError(f"the column {value.name!r} needs a unit, such as km/s")
+        if in_table:
+            _check_numbers(value)
         arrays[name] = _DIMENSIONS[name].array(value.values if in_table else value, name)
     shapes = {name: array.shape for name, array in arrays.items() if array.ndim}
     if len(set(shapes.values())) > 1:
         raise InputError(f"a catalogue's columns must have one length, but their shapes are {shapes}")
     shape = next(iter(shapes.values()), ())
     return {name: np.broadcast_to(array, shape).flatten() for name, array in arrays.items()}
+
+
+def _check_numbers(column: _Column) -> None:
+    """A reader keeps a whole column as text for one cell that is no number, so this finds that cell."""
+    cells = np.asarray(column.values)
+    for index, cell in enumerate(cells.tolist() if cells.dtype.kind in "US" and cells.ndim == 1 else ()):
+        try:
+            float(cell)
+        except ValueError:
+            raise InputError(
+                f"the column {column.name!r} holds {cell!r:.40} at index {index}, which is no number"
+            ) from None
 
 
 def _check(name: str, values: Floats) -> None:

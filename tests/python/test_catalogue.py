@@ -163,6 +163,7 @@ def test_a_file_and_a_pickle_keep_every_bit():
         ({"pmra": [1, 2, 3]}, {}, "one length"),
         ({"radial_velocity": [1, 2]}, {}, "'radial_velocity' needs a unit"),
         ({"distance": [1, 2] * u.mas}, {}, "distance must be a length"),
+        ({"dec": ["35", "35,5"]}, {}, "'dec' holds '35,5' at index 1"),
         ({"ra": None}, {}, "ra must be a number"),
         ({}, {"phi1": (60, 70)}, "no star is on the grid"),
         ({}, {"phi2": (1, 1)}, "phi2"),
@@ -203,6 +204,29 @@ def test_the_plots_proper_motions_are_along_the_stream():
     assert eastward.tolist() == data.statistics["proper_motion_ra"].value[:, 0].tolist()
 
 
+def test_a_model_that_misses_the_grid_is_still_shown():
+    data = Histogram.from_catalogue(mock(), FRAME, **GRID)
+    beside = Catalogue(phi1=np.linspace(-20, 20, 9), phi2=10, frame=FRAME)
+    stars = coord.SkyCoord(beside.ra * u.deg, beside.dec * u.deg, 9 * u.kpc)
+    bodies = Bodies(stars.transform_to(FRAME.galactocentric).cartesian.xyz.T, np.zeros((9, 3)), 1)
+    low, high = plot.track(bodies, data).axes[0].get_ylim()
+    assert low < -2 and high > 10
+
+
+def test_a_table_in_the_streams_own_coordinates_gives_the_same_stars():
+    stars = mock(50)
+    own = {
+        "phi1": stars.lon,
+        "phi2": stars.lat,
+        "pm_phi1_cosphi2": stars.pm_lon_coslat,
+        "pm_phi2": stars.pm_lat,
+    }
+    turned = Catalogue(own, frame=STREAM, pm_phi1_cosphi2_error=0.1, pm_phi2_error=0.1)
+    expected = Catalogue(stars, pmra_error=0.1, pmdec_error=0.1)
+    for name in ("ra", "dec", "pmra", "pmdec", "pmra_error", "pmdec_error"):
+        assert getattr(turned, name) == pytest.approx(getattr(expected, name), abs=1e-9)
+
+
 def test_the_command_draws_from_files(capsys):
     bodies = bodies_of(mock(300))
     starstream.write_snapshot("run.hdf5", bodies)
@@ -212,4 +236,6 @@ def test_the_command_draws_from_files(capsys):
     assert main(words) == 1 and "needs a unit" in capsys.readouterr().err
     assert main([*words[:-1], "data.hist"]) == 1 and "data.hist cannot be read" in capsys.readouterr().err
     assert main([*words, "--velocity-unit", "km/s"]) == main(words[:2]) == 0
+    Path("saved.txt").write_text("\ufeffRA;Dec\r\n150;35\r\n\r\n151;36\r\n", encoding="utf-8")
+    assert main([*words[:-1], "saved.txt"]) == 0
     assert Path("track.png").read_bytes().startswith(b"\x89PNG")

@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 
 from starstream._common import Floats
 from starstream.bodies import Bodies
-from starstream.catalogue import Catalogue, as_catalogue
+from starstream.catalogue import Catalogue, as_catalogue, proper_motion_axes, turn
 from starstream.errors import InputError
 from starstream.frames import Frame, stream_frame
 from starstream.histogram import Histogram, Measured
@@ -47,12 +47,18 @@ class _Stars(NamedTuple):
     values: dict[str, Floats]
     """For each panel."""
 
-    def within(self, limits: tuple[float, float], across: tuple[float, float] | None) -> "_Stars":
-        """Those between the limits, with φ₁ in the turn that lies there."""
+    def within(
+        self, limits: tuple[float, float], across: tuple[float, float] | None, least_share: float = 0
+    ) -> "_Stars":
+        """Those between the limits, with φ₁ in the turn that lies there.
+
+        The limits in φ₂ apply only if they keep `least_share` of those stars.
+        """
         phi1, phi2 = (self.phi1 - limits[0]) % 360 + limits[0], self.values["phi2"]
         shown = phi1 <= limits[1]
-        if across:
-            shown &= (across[0] <= phi2) & (phi2 <= across[1])
+        on_grid = shown & (across[0] <= phi2) & (phi2 <= across[1]) if across else shown
+        if on_grid.sum() >= least_share * shown.sum():
+            shown = on_grid
         return _Stars(phi1[shown], {name: values[shown] for name, values in self.values.items()})
 
 
@@ -69,14 +75,10 @@ def _means(data: Histogram, frame: Frame) -> dict[str, Measured]:
 
     # A histogram's proper motions are equatorial. They are turned where the track crosses the bin's centre.
     phi2 = np.where(np.isnan(means["phi2"].value), data.beta, means["phi2"].value)
-
-    def turned(pmra: Floats | float, pmdec: Floats | float) -> Floats:
-        sky = Catalogue(phi1=data.lambda_, phi2=phi2, pmra=pmra, pmdec=pmdec, frame=frame).sky(frame)
-        return np.reshape([sky.proper_motion_phi1, sky.proper_motion_phi2], (2, *phi2.shape))
-
-    east, north = means["proper_motion_ra"], means["proper_motion_dec"]
-    values, errors = turned(east.value, north.value), np.hypot(turned(east.error, 0), turned(0, north.error))
-    return means | dict(zip(_PROPER_MOTIONS["stream"], map(Measured, values, errors), strict=True))
+    axes = proper_motion_axes(Catalogue(phi1=data.lambda_, phi2=phi2, frame=frame), frame)
+    equatorial = np.reshape([means[name] for name in _PROPER_MOTIONS["icrs"]], (2, 2, -1))
+    turned = np.reshape(turn(axes, equatorial[:, 0], equatorial[:, 1]), (2, 2, *phi2.shape))
+    return means | {name: Measured(*turned[:, i]) for i, name in enumerate(_PROPER_MOTIONS["stream"])}
 
 
 def track(
@@ -90,7 +92,8 @@ def track(
     """φ₂, the distance, both proper motions and the velocity against φ₁, with the stars' density along it.
 
     It shows whichever are given of a model's stars, the data's means and a catalogue's stars. The frame is
-    the data's, or else `frame`, or else the bodies'. With data, only the stars near their grid are shown.
+    the data's, or else `frame`, or else the bodies'. With data, only the stars near their grid are shown,
+    unless most of the model's lie beside it.
 
     The proper motions are heliocentric, and along φ₁ and φ₂, or with `proper_motions="icrs"` along α and δ.
     The velocity is along the line of sight in the Galactic standard of rest (GSR), in km/s.
@@ -108,7 +111,9 @@ def track(
     margin = 0.03 * (edges[-1] - edges[0]) if edges[-1] - edges[0] < 339 else 0
     limits = (edges[0] - margin, edges[-1] + margin)
     across = (min(data.grid.phi2), max(data.grid.phi2)) if data and data.grid else None
-    layers = {key: stars.within(limits, across) for key, stars in layers.items()}
+    binned = {key: stars.within(limits, across) for key, stars in layers.items()}
+    # A model that misses the grid is shown where it is.
+    layers = {key: stars.within(limits, across, 0.5 * (key[0] == "model")) for key, stars in layers.items()}
 
     figure = new_figure(10, 7.5)
     panels = list(figure.subplots(3, 2, sharex=True).flat)
@@ -124,7 +129,7 @@ def track(
         _frame_values(
             axes, shown, _draw_means(axes, data.lambda_, means[name], factor) if data else np.zeros(0)
         )
-    _draw_density(panels[-1], layers, data, edges)
+    _draw_density(panels[-1], binned, data, edges)
     for axes in panels[-2:]:
         axes.set(xlabel="φ₁ (deg)", xlim=limits)
     keys = [Line2D([], [], color=colour, marker=".", linestyle="", label=name) for name, colour in layers]
