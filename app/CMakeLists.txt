@@ -32,6 +32,6 @@ function(starstream_command name)
   endif()
 endfunction()
 
-starstream_command(nbody starstream_nbody_simulation)
+starstream_command(nbody starstream_nbody_workunit)
 starstream_command(separation starstream_separation)
 starstream_command(devices)

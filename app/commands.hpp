@@ -1,5 +1,5 @@
 // The commands. Each gets the words after its name, returns on success and throws otherwise
-// (app/status.hpp). app/run.hpp shows the shape of one that runs a job.
+// (app/status.hpp). app/run_loop.hpp shows the shape of one that runs a job.
 #pragma once
 
 #include <string>

@@ -5,21 +5,19 @@
 #include <chrono>
 #include <cmath>
 #include <cstdio>
-#include <limits>
-#include <memory>
 #include <utility>
 
 #include "app/commands.hpp"
 #include "app/nbody_inputs.hpp"
 #include "app/nbody_options.hpp"
-#include "app/run.hpp"
+#include "app/run_loop.hpp"
 #include "app/status.hpp"
 #include "common/log.hpp"
 #include "nbody/output/description.hpp"
 #include "nbody/output/histogram_file.hpp"
 #include "nbody/output/score_report.hpp"
 #include "nbody/scoring/scorer.hpp"
-#include "nbody/simulation/simulation.hpp"
+#include "nbody/workunit/workunit_run.hpp"
 
 namespace starstream::app {
 namespace {
@@ -34,19 +32,21 @@ void declare_outputs(const CommandFiles& files, const NbodyOptions& options) {
 void verify(Session& session, const NbodyOptions& options) {
     if (!options.script_file) throw Failure(Status::nothing_to_do, "--verify-file needs --input-file (-f)");
     const CommandFiles files(session);
-    const Run run(session, options.run, files);
+    const RunLoop run(session, options.run, files);
     declare_outputs(files, options);
     std::string listing;
     try {
-        nbody::SimulationInputs inputs =
-            simulation_inputs(session, files, options, gather_recipe(files, options, {}));
+        nbody::WorkunitInputs inputs =
+            workunit_inputs(session, files, options, gather_invocation(files, options, {}));
         inputs.needs_histogram = true;
-        Simulation simulation(std::move(inputs), run.cpu());
-        if (simulation.field().function) simulation.field().function({1, 1, 0});
-        const std::span<const nbody::Body> bodies = simulation.bodies();
-        listing = fmt::format("{}\n{}\n{}\nbodies = {}\ndark bodies = {}\n", describe(simulation.context()),
-                              describe(simulation.field()), describe(simulation.histogram_settings().value()),
-                              bodies.size(), std::ranges::count_if(bodies, &nbody::Body::dark));
+        inputs.script.threads = run.cpu().threads.get();
+        nbody::Workunit workunit = load_workunit(inputs.script);
+        listing = fmt::format("{}\n{}\n", describe(workunit.context), describe(workunit.field));
+        const Simulation simulation(load_model(std::move(workunit), inputs), run.cpu());
+        const nbody::Model& model = simulation.model();
+        if (model.field.function) model.field.function({1, 1, 0});
+        listing += fmt::format("{}\nbodies = {}\ndark bodies = {}\n", describe(model.grid.value()),
+                               model.bodies.size(), std::ranges::count_if(model.bodies, &nbody::Body::dark));
     } catch (const Error& error) {
         log::note("File failed");
         throw Failure(Status::script, error.what());
@@ -90,55 +90,55 @@ void match(const Session& session, const NbodyOptions& options, const MatchReque
 
 /// Hides a driver's start-up behind the making of the bodies. Their number is not yet known, so
 /// under `auto` that waits for the signs of a long job: many steps, and a set-up that takes a while.
-void open_device_during_set_up(Run& run, const RunOptions& options, nbody::Script& script) {
-    using Clock = std::chrono::steady_clock;
+nbody::Workunit load_while_device_opens(RunLoop& run, cl_util::Backend backend, const nbody::Script& script) {
     constexpr std::int64_t many_steps = 1000;
     constexpr auto a_while = std::chrono::milliseconds(30);
-    const auto open = [&run] { run.open_device_early({.core_seconds = std::numeric_limits<double>::max()}); };
-    const auto due = std::make_shared<Clock::time_point>(Clock::time_point::max());
-    script.preview = [=, backend = options.engine.backend](const nbody::Context& context, bool cpu_only) {
-        if (cpu_only) return;
+    nbody::WorkunitLoader loader(script);
+    if (!loader.has_field_function()) {
         if (backend != cl_util::Backend::automatic) {
-            open();
-        } else if (context.steps >= many_steps) {
-            *due = Clock::now() + a_while;
+            run.open_device_early({});
+        } else if (loader.context().steps >= many_steps) {
+            run.open_device_early(a_while);
         }
-    };
-    script.poll = [=, &run] {
-        run.obey_during_set_up();
-        if (Clock::now() >= *due) open();
-    };
+    }
+    return std::move(loader).finish();
 }
 
 void simulate(Session& session, const NbodyOptions& options) {
     const CommandFiles files(session);
-    Run run(session, options.run, files);
+    RunLoop run(session, options.run, files);
     const bool complete = options.script_file && options.seed;
-    const NbodyRecipe recipe =
-        gather_recipe(files, options, complete ? std::vector<std::string>() : run.stored_recipes());
-    if (!recipe.data && !options.histogram_output && !options.body_output && !options.print_histogram &&
+    const NbodyInvocation invocation =
+        gather_invocation(files, options, complete ? std::vector<std::string>() : run.stored_invocations());
+    if (!invocation.data && !options.histogram_output && !options.body_output && !options.print_histogram &&
         !options.timing)
         throw Failure(Status::nothing_to_do,
                       "no result is asked for: give at least one of -h, -z, -o, -m and -t");
     declare_outputs(files, options);
 
-    nbody::SimulationInputs inputs = simulation_inputs(session, files, options, recipe);
-    open_device_during_set_up(run, options.run, inputs.script);
-    Simulation simulation(std::move(inputs), run.cpu());
-    run.execute(simulation, encode(recipe));
+    nbody::WorkunitInputs inputs = workunit_inputs(session, files, options, invocation);
+    inputs.script.poll = [&run] { run.obey_during_set_up(); };
+    const nbody::Snapshots files_in_run = snapshots(session, options);
+    nbody::WorkunitRun task(std::move(inputs), run.cpu(), files_in_run);
+    if (!run.resume(task))
+        task.start(load_while_device_opens(run, options.run.engine.backend, task.script()));
+    run.execute(task.batch(), task, encode(invocation));
 
+    const Simulation& simulation = task.batch().simulation(0);
     const nbody::Outcome outcome = simulation.outcome();
+    const nbody::FileStyle style = files_in_run.style;
     Outputs outputs;
     if (const auto& name = options.histogram_output)
-        outputs.emplace_back([&] { simulation.write_histogram(session.resolve(*name), outcome); });
+        outputs.emplace_back([&] { write_histogram(session.resolve(*name), simulation, outcome, style); });
     if (const auto& name = options.body_output)
-        outputs.emplace_back([&] { simulation.write_bodies(session.resolve(*name), outcome.bodies); });
+        outputs.emplace_back(
+            [&] { write_bodies(session.resolve(*name), simulation, outcome.bodies, style); });
     if (options.timing)
         outputs.emplace_back(
             [&] { print(stdout, fmt::format("<run_time> {:f} </run_time>\n", run.seconds())); });
     if (options.print_histogram)
         outputs.emplace_back(
-            [&] { print(stderr, format_histogram(simulation.histogram(), session.under_boinc())); });
+            [&] { print(stderr, format_histogram(simulation.histogram(), style.enclosed)); });
     if (outcome.score) log::note(describe_entries(*outcome.score));
     run.finish(outcome.score ? result_tags(*outcome.score) : "", std::move(outputs));
 }

@@ -1,4 +1,4 @@
-// From the files that the flags name, or from a checkpoint, to a simulation's inputs.
+// From the files that the flags name, or from a checkpoint, to a workunit's inputs.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,8 @@
 #include "app/nbody_options.hpp"
 #include "app/session.hpp"
 #include "nbody/scoring/histogram_reader.hpp"
-#include "nbody/simulation/inputs.hpp"
+#include "nbody/simulation/files.hpp"
+#include "nbody/workunit/load_model.hpp"
 
 namespace starstream::app {
 
@@ -20,7 +21,7 @@ struct NamedText {
 };
 
 /// All that decides a result. A checkpoint holds it, so that a run can resume without -f or --seed.
-struct NbodyRecipe {
+struct NbodyInvocation {
     NamedText script;
     std::vector<std::string> arguments{};
     std::uint32_t seed = 0;
@@ -28,15 +29,17 @@ struct NbodyRecipe {
     std::optional<NamedText> data{};
 };
 
-[[nodiscard]] std::string encode(const NbodyRecipe& recipe);
+[[nodiscard]] std::string encode(const NbodyInvocation& invocation);
 
 /// Reads the files of -f and -h, and takes what the flags leave open from the first that fits them
-/// of the `stored` recipes.
-[[nodiscard]] NbodyRecipe gather_recipe(const CommandFiles& files, const NbodyOptions& options,
-                                        const std::vector<std::string>& stored);
+/// of the `stored` invocations.
+[[nodiscard]] NbodyInvocation gather_invocation(const CommandFiles& files, const NbodyOptions& options,
+                                                const std::vector<std::string>& stored);
 
-[[nodiscard]] nbody::SimulationInputs simulation_inputs(const Session& session, const CommandFiles& files,
-                                                        const NbodyOptions& options,
-                                                        const NbodyRecipe& recipe);
+[[nodiscard]] nbody::WorkunitInputs workunit_inputs(const Session& session, const CommandFiles& files,
+                                                    const NbodyOptions& options,
+                                                    const NbodyInvocation& invocation);
+
+[[nodiscard]] nbody::Snapshots snapshots(const Session& session, const NbodyOptions& options);
 
 }  // namespace starstream::app

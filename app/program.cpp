@@ -20,7 +20,6 @@ Status status_of(const std::exception& error, Application application) {
     if (application != Application::nbody) return Status::refused;
     if (dynamic_cast<const ScriptError*>(&error) != nullptr) return Status::script;
     if (dynamic_cast<const OutputError*>(&error) != nullptr) return Status::output;
-    if (dynamic_cast<const checkpoint::CheckpointError*>(&error) != nullptr) return Status::checkpoint;
     return Status::refused;
 }
 

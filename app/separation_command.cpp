@@ -7,12 +7,13 @@
 #include <utility>
 
 #include "app/commands.hpp"
-#include "app/run.hpp"
+#include "app/run_loop.hpp"
 #include "common/atomic_file.hpp"
 #include "common/log.hpp"
 #include "common/text_input.hpp"
 #include "separation/bundle.hpp"
 #include "separation/footprint.hpp"
+#include "separation/input/parameter_file.hpp"
 #include "separation/job.hpp"
 #include "separation/membership.hpp"
 #include "separation/mock.hpp"
@@ -157,7 +158,7 @@ void run_separation_command(Session& session, const std::vector<std::string>& wo
     if (request.write_likelihood) files.add_output(likelihood_file, "-t");
     if (request.mock_stars) return write_mock(session, request, parameters.survey, models);
 
-    Run run(session, request.run, files);
+    RunLoop run(session, request.run, files);
     std::vector<separation::Star> stars = separation::parse_stars(
         *files.read(request.star_file, "-s", separation::limits::star_file_bytes), request.star_file);
     const separation::Footprint footprint(parameters.survey, stars, request.star_file);
@@ -166,7 +167,7 @@ void run_separation_command(Session& session, const std::vector<std::string>& wo
     // Work that an earlier release began on such stars may still be finished.
     if (!run.resume(job)) footprint.refuse_foreign_stars();
     footprint.warn_of_strays();
-    run.execute(job);
+    run.execute(job, job);
     log::detail(fmt::format("Evaluated the sets in {:.6f} s", run.seconds()));
     warn_of_hidden_streams(job.results());
 

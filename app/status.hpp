@@ -12,7 +12,6 @@ enum class Status {
     success = 0,
     refused = 1,         ///< InputError, and any error not named below
     output = 5,          ///< OutputError
-    checkpoint = 6,      ///< CheckpointError
     device = 7,          ///< DeviceError
     nothing_to_do = 12,  ///< no result asked for; neither script nor checkpoint
     script = 13,         ///< ScriptError

@@ -38,22 +38,22 @@ public:
         : workunit_(std::move(workunit)) {
         const auto skipped =
             static_cast<std::int64_t>(share_of_run * static_cast<double>(workunit_.context.steps));
-        const auto stepper = start(engine, workunit_.field);
-        stepper->advance(skipped);
-        stepper->read(workunit_.bodies);
+        auto stepper = start(engine, workunit_.field);
+        stepper.advance(skipped);
+        stepper.read(0, workunit_.bodies);
         steps_done_ = skipped;
     }
 
     /// The median of five stretches, and the host's CPU time over all of them.
     [[nodiscard]] json step_time(const Engine& engine, std::int64_t steps) const {
-        const auto stepper = warm(engine, workunit_.field);
+        auto stepper = warm(engine, workunit_.field);
         std::vector<double> times;
         const std::clock_t busy = std::clock();
         const auto begun = Clock::now();
         for (int i = 0; i < 5; ++i) {
             const auto stretch = Clock::now();
-            stepper->advance(steps);
-            stepper->wait();
+            stepper.advance(steps);
+            stepper.wait();
             times.push_back(seconds_since(stretch) / static_cast<double>(steps));
         }
         const double cores = static_cast<double>(std::clock() - busy) / CLOCKS_PER_SEC / seconds_since(begun);
@@ -62,9 +62,10 @@ public:
 
     /// The field shares a loop with the integration, which is therefore timed again without a field.
     [[nodiscard]] json phases(const Engine& engine, std::int64_t steps) const {
-        const auto stepper = warm(engine, workunit_.field);
-        const std::map<std::string, double> kernels = profile(*stepper, steps);
-        const double integration = profile(*warm(engine, {}), steps)["move_bodies"];
+        auto stepper = warm(engine, workunit_.field);
+        const std::map<std::string, double> kernels = profile(stepper, steps);
+        nbody::Stepper unfielded = warm(engine, {});
+        const double integration = profile(unfielded, steps)["move_bodies"];
         const double sums = kernels.at(kernels.contains("sum_directly") ? "sum_directly" : "walk_groups");
         double total = 0;
         for (const auto& [name, seconds] : kernels) total += seconds;
@@ -77,18 +78,18 @@ public:
 
     /// The mean launch of the kernel whose launches last longest.
     [[nodiscard]] double longest_launch(const Engine& engine) const {
-        const auto stepper = warm(engine, workunit_.field);
-        std::ignore = stepper->take_profile();
-        stepper->advance(2);
+        auto stepper = warm(engine, workunit_.field);
+        std::ignore = stepper.take_profile();
+        stepper.advance(2);
         double longest = 0;
-        for (const cl_util::KernelTime& time : stepper->take_profile()) {
+        for (const cl_util::KernelTime& time : stepper.take_profile()) {
             longest = std::max(longest, time.seconds / static_cast<double>(time.launches));
         }
         return longest;
     }
 
     [[nodiscard]] json interactions(const Engine& cpu) const {
-        const nbody::Interactions work = warm(cpu, workunit_.field)->interactions();
+        const nbody::Interactions work = warm(cpu, workunit_.field).interactions(0);
         return {{"judged", work.judged},
                 {"distant", work.distant},
                 {"cells", work.cells},
@@ -103,9 +104,7 @@ public:
         context.lmc = false;
         std::vector<Body> bodies = workunit_.bodies;
         for (Body& body : bodies) body.velocity = {};
-        const auto stepper = nbody::make_stepper(engine, context, {}, 0, bodies, 0);
-        stepper->advance(1);
-        stepper->read(bodies);
+        bodies = nbody::evolve(engine, {context, {}, 0, bodies, 0}, 1);
 
         std::vector<double> errors(std::min<std::size_t>(2000, bodies.size()));
         engine.threads->for_each(errors.size(), [&](std::size_t i, int) {
@@ -125,18 +124,18 @@ public:
     }
 
 private:
-    [[nodiscard]] std::unique_ptr<nbody::Stepper> start(const Engine& engine,
-                                                        const nbody::WorkunitField& field) const {
-        nbody::Context context = workunit_.context;
-        return nbody::make_stepper(engine, context, external_field(field, context), context.time_evolve,
-                                   workunit_.bodies, steps_done_);
+    [[nodiscard]] nbody::Stepper start(const Engine& engine, const nbody::WorkunitField& field) const {
+        const nbody::Context& context = workunit_.context;
+        nbody::Stepper stepper(engine);
+        stepper.add(
+            {context, external_field(field, context), context.time_evolve, workunit_.bodies, steps_done_});
+        return stepper;
     }
 
-    [[nodiscard]] std::unique_ptr<nbody::Stepper> warm(const Engine& engine,
-                                                       const nbody::WorkunitField& field) const {
+    [[nodiscard]] nbody::Stepper warm(const Engine& engine, const nbody::WorkunitField& field) const {
         auto stepper = start(engine, field);
-        stepper->advance(3);
-        stepper->wait();
+        stepper.advance(3);
+        stepper.wait();
         return stepper;
     }
 

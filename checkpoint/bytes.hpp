@@ -60,8 +60,6 @@ public:
     /// A u32 layout version, refused unless it is between 1 and `newest`.
     std::uint32_t version(std::uint32_t newest);
 
-    [[nodiscard]] bool at_end() const { return rest_.empty(); }
-
 private:
     std::string_view take(std::size_t size);
 

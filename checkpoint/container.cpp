@@ -16,7 +16,7 @@ std::string encode(const Contents& contents) {
     writer.u32(contents.arithmetic);
     writer.u64(contents.identity);
     writer.text(contents.application);
-    writer.text(contents.recipe);
+    writer.text(contents.invocation);
     writer.reserve(sizeof(std::uint64_t) + contents.state.size() + checksum_size);
     writer.text(contents.state);
     writer.u64(hash(writer.bytes()));
@@ -37,7 +37,7 @@ Contents decode(std::string_view bytes) {
     contents.arithmetic = reader.u32();
     contents.identity = reader.u64();
     contents.application = reader.text();
-    contents.recipe = reader.text();
+    contents.invocation = reader.text();
     contents.state = reader.text();
     return contents;
 }

@@ -14,8 +14,8 @@ struct Contents {
     std::string application{};   ///< "nbody" or "separation"
     std::uint64_t identity = 0;  ///< see Job::identity()
     std::uint32_t arithmetic = arithmetic_version;
-    std::string recipe{};  ///< what a command needs before it can make the job
-    std::string state{};   ///< what Job::save() wrote
+    std::string invocation{};  ///< what a command needs before it can make the job
+    std::string state{};       ///< what Job::save() wrote
 
     bool operator==(const Contents&) const = default;
 };

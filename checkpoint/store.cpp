@@ -50,13 +50,13 @@ void Store::declare(const std::string& slot) const {
     files_->reserve(previous_of(slot), role);
 }
 
-std::vector<std::string> Store::recipes() const {
+std::vector<std::string> Store::invocations() const {
     std::vector<std::string> found;
     for (const std::string& slot : slots_in_use(first_slot_)) {
         for (const std::string& path : {slot, previous_of(slot)}) {
             try {
                 Contents contents = decode(read_if_present(path).value_or(""));
-                if (contents.application == application_) found.push_back(std::move(contents.recipe));
+                if (contents.application == application_) found.push_back(std::move(contents.invocation));
             } catch (const CheckpointError&) {
                 continue;  // resume() says why
             }
@@ -76,11 +76,11 @@ std::optional<Store::Found> Store::examine(const std::string& path) {
     }
 }
 
-bool Store::has_identity(const Found& found, const Job& job) const {
+bool Store::has_identity(const Found& found, const Resumable& job) const {
     return found.contents.application == application_ && found.contents.identity == job.identity();
 }
 
-bool Store::own_if_earlier(const std::string& path, const Job& job, OtherArithmetic other_arithmetic) {
+bool Store::own_if_earlier(const std::string& path, const Resumable& job, OtherArithmetic other_arithmetic) {
     try {
         const std::optional<Found> found = examine(path);
         if (!found || !has_identity(*found, job)) return false;
@@ -95,7 +95,7 @@ bool Store::own_if_earlier(const std::string& path, const Job& job, OtherArithme
     }
 }
 
-void Store::take_over(const Found& found, const std::string& slot, Job& job) {
+void Store::take_over(const Found& found, const std::string& slot, Resumable& job) {
     declare(slot);
     Reader reader(found.contents.state);
     job.restore(reader);
@@ -110,7 +110,7 @@ void Store::take_over(const Found& found, const std::string& slot, Job& job) {
     }
 }
 
-bool Store::resume(Job& job, OtherArithmetic other_arithmetic) {
+bool Store::resume(Resumable& job, OtherArithmetic other_arithmetic) {
     std::string refusals;
     const auto refuse = [&](const std::string& path, std::string_view cause) {
         refusals += fmt::format("Not using the checkpoint {}: {}. ", path, cause);
@@ -157,7 +157,7 @@ bool Store::resume(Job& job, OtherArithmetic other_arithmetic) {
     return false;
 }
 
-void Store::give_up_earlier(const Job& job) {
+void Store::give_up_earlier(const Resumable& job) {
     for (const std::string& slot : slots_in_use(first_slot_)) {
         const bool continued = own_if_earlier(slot, job, OtherArithmetic::refuse);
         own_if_earlier(previous_of(slot), job, continued ? OtherArithmetic::resume : OtherArithmetic::refuse);
@@ -197,12 +197,12 @@ bool Store::save_in(const std::string& slot, const std::string& bytes) {
     return true;
 }
 
-void Store::save(Job& job, const std::string& recipe) {
+void Store::save(Resumable& job, const std::string& invocation) {
     Writer state;
     job.save(state);
     const std::string bytes = encode({.application = application_,
                                       .identity = job.identity(),
-                                      .recipe = recipe,
+                                      .invocation = invocation,
                                       .state = std::move(state).release()});
     bool saved = save_in(slot_, bytes);
     for (int number = 1; !saved; ++number) saved = save_in(slot_name(first_slot_, number), bytes);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "checkpoint/container.hpp"
-#include "checkpoint/job.hpp"
+#include "checkpoint/resumable.hpp"
 #include "common/file_guard.hpp"
 
 namespace starstream::checkpoint {
@@ -30,18 +30,18 @@ public:
     /// The slot in use.
     [[nodiscard]] const std::string& path() const { return slot_; }
 
-    /// The recipes of this application's intact checkpoints, newest first, whatever their identities.
-    [[nodiscard]] std::vector<std::string> recipes() const;
+    /// The invocations of this application's intact checkpoints, newest first, whatever their identities.
+    [[nodiscard]] std::vector<std::string> invocations() const;
 
     /// Restores `job` from the newest checkpoint that is its own and intact, and returns whether
     /// there was one. Logs one line if there is any file: what it resumed from, and why not from another.
-    bool resume(Job& job, OtherArithmetic other_arithmetic);
+    bool resume(Resumable& job, OtherArithmetic other_arithmetic);
 
     /// In place of resume(): leaves the job as it is, and lets its earlier checkpoints be replaced.
-    void give_up_earlier(const Job& job);
+    void give_up_earlier(const Resumable& job);
 
     /// Throws OutputError, leaving the older checkpoints usable, if the file cannot be written.
-    void save(Job& job, const std::string& recipe);
+    void save(Resumable& job, const std::string& invocation);
 
     void remove();
 
@@ -58,9 +58,9 @@ private:
 
     /// Empty if no file is there. Throws CheckpointError for all but an intact one, and owns a damaged one.
     [[nodiscard]] std::optional<Found> examine(const std::string& path);
-    [[nodiscard]] bool has_identity(const Found& found, const Job& job) const;
-    bool own_if_earlier(const std::string& path, const Job& job, OtherArithmetic other_arithmetic);
-    void take_over(const Found& found, const std::string& slot, Job& job);
+    [[nodiscard]] bool has_identity(const Found& found, const Resumable& job) const;
+    bool own_if_earlier(const std::string& path, const Resumable& job, OtherArithmetic other_arithmetic);
+    void take_over(const Found& found, const std::string& slot, Resumable& job);
 
     [[nodiscard]] bool owns(const std::string& path) const;
     [[nodiscard]] bool is_free(const std::string& slot) const;

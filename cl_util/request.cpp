@@ -9,8 +9,6 @@ constexpr std::array<std::string_view, 4> names = {"auto", "cpu", "cuda", "openc
 
 }  // namespace
 
-std::string_view backend_name(Backend backend) { return names.at(static_cast<std::size_t>(backend)); }
-
 std::optional<Backend> parse_backend(std::string_view name) {
     for (std::size_t i = 0; i < names.size(); ++i) {
         if (names[i] == name) return static_cast<Backend>(i);

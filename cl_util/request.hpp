@@ -12,7 +12,6 @@ namespace starstream::cl_util {
 enum class Backend { automatic, cpu, cuda, opencl };
 
 /// "auto", "cpu", "cuda" or "opencl".
-[[nodiscard]] std::string_view backend_name(Backend backend);
 [[nodiscard]] std::optional<Backend> parse_backend(std::string_view name);
 
 /// The GPU that a BOINC client gave a task.

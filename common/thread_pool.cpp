@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cfenv>
 #include <chrono>
 #include <condition_variable>
 #include <exception>
@@ -12,6 +11,8 @@
 #include <thread>
 #include <utility>
 #include <vector>
+
+#include "common/floating_point.hpp"
 
 namespace starstream {
 namespace {
@@ -50,8 +51,6 @@ int available_cores() {
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
     return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
 }
-
-void reset_floating_point_mode() { std::fesetenv(FE_DFL_ENV); }
 
 struct ThreadPool::Shared {
     // Tickets number the tasks of all loops in one sequence, so a late thread cannot mistake one

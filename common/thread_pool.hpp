@@ -9,10 +9,7 @@ namespace starstream {
 /// The cores that this process may use.
 [[nodiscard]] int available_cores();
 
-/// Sets this thread to round to nearest and keep subnormals, whatever a driver or library left.
-void reset_floating_point_mode();
-
-/// A fixed set of threads, the caller's among them. An idle thread sleeps after a few microseconds,
+/// A fixed set of threads, the caller's among them. An idle thread sleeps after 100 microseconds,
 /// and no loop waits for a thread that has not joined it: under BOINC any thread may be starved.
 class ThreadPool {
 public:

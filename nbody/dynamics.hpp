@@ -6,6 +6,8 @@
 
 namespace starstream::nbody {
 
+inline constexpr std::int64_t max_steps = (std::int64_t{1} << 32) - 2;
+
 enum class Criterion { exact, tree_code, sw93, bh86 };
 
 /// The steps of a run, and the bodies' gravity on each other.

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "common/error.hpp"
+#include "common/nan.hpp"
 #include "common/vec3.hpp"
 
 namespace starstream::nbody {
@@ -16,8 +17,7 @@ struct KeyChecks {
 
     void require(bool good, std::string_view key, std::string_view rule, double value) const {
         if (good && std::isfinite(value)) return;
-        const double shown = std::isnan(value) ? std::abs(value) : value;  // hosts differ in a NaN's sign
-        throw InputError(fmt::format("{}: '{}' must be {}, not {}", owner, key, rule, shown));
+        throw InputError(fmt::format("{}: '{}' must be {}, not {}", owner, key, rule, with_plain_nan(value)));
     }
     void finite(std::string_view key, double value) const { require(true, key, "finite", value); }
     void finite(std::string_view key, Vec3 value) const {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "common/error_context.hpp"
 #include "common/rows.hpp"
-#include "separation/input/context.hpp"
 
 namespace starstream::separation {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "separation/parameters.hpp"
+#include "separation/model/parameters.hpp"
 
 namespace starstream::separation {
 

@@ -7,7 +7,7 @@
 
 #include "common/error.hpp"
 #include "common/log.hpp"
-#include "separation/coordinates.hpp"
+#include "separation/model/coordinates.hpp"
 
 namespace starstream::separation {
 namespace {

@@ -6,8 +6,8 @@
 #include <span>
 #include <string>
 
-#include "separation/model.hpp"
-#include "separation/stars.hpp"
+#include "separation/model/model.hpp"
+#include "separation/model/stars.hpp"
 
 namespace starstream::separation {
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <utility>
 
-#include "separation/densities.hpp"
+#include "separation/model/densities.hpp"
 #include "separation/self_test.hpp"
-#include "separation/sums/pace.hpp"
+#include "separation/sums/throughput.hpp"
 
 namespace starstream::separation {
 namespace {
@@ -76,7 +76,7 @@ BundleJob::BundleJob(Stripe stripe, std::vector<Model> models)
     stripe_.begin(models_.at(0));
 }
 
-checkpoint::Workload BundleJob::workload() const {
+cl_util::Workload BundleJob::workload() const {
     // The fast integral runs on the host in any case, so it has no say in the choice of a device.
     const Survey& survey = stripe_.survey();
     auto places = static_cast<double>(stripe_.stars().size());

@@ -3,14 +3,15 @@
 #include <cstddef>
 #include <vector>
 
-#include "checkpoint/job.hpp"
+#include "checkpoint/resumable.hpp"
+#include "cl_util/job.hpp"
 #include "separation/stripe.hpp"
 
 namespace starstream::separation {
 
 /// A bundle on one stripe. The host holds all of its state at all times, so a lost GPU takes at most
 /// one batch of tiles with it.
-class BundleJob final : public checkpoint::Job {
+class BundleJob final : public cl_util::LongJob, public checkpoint::Resumable {
 public:
     /// `models` are valid, and there is at least one.
     BundleJob(Stripe stripe, std::vector<Model> models);
@@ -21,11 +22,12 @@ public:
     [[nodiscard]] const std::vector<Result>& results() const { return results_; }
 
     [[nodiscard]] std::uint64_t identity() const override { return identity_; }
-    [[nodiscard]] checkpoint::Workload workload() const override;
+    [[nodiscard]] cl_util::Workload workload() const override;
     void check_device(const cl_util::Engine& engine) const override;
     void use_engine(const cl_util::Engine& engine) override { stripe_.use_engine(engine); }
     void advance(double seconds) override;
     void wait() override { stripe_.wait(); }
+    void synchronise() override {}
     [[nodiscard]] bool finished() const override { return results_.size() == models_.size(); }
     [[nodiscard]] double progress() const override;
     void save(checkpoint::Writer& writer) override;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "separation/densities.hpp"
+#include "separation/model/densities.hpp"
 
 namespace starstream::separation {
 namespace {

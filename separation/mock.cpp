@@ -10,9 +10,10 @@
 #include <optional>
 
 #include "common/error.hpp"
+#include "common/floating_point.hpp"
 #include "common/random.hpp"
 #include "common/thread_pool.hpp"
-#include "separation/densities.hpp"
+#include "separation/model/densities.hpp"
 #include "separation/quadrature/box.hpp"
 
 namespace starstream::separation {

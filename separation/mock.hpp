@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "separation/model.hpp"
-#include "separation/stars.hpp"
+#include "separation/model/model.hpp"
+#include "separation/model/stars.hpp"
 
 namespace starstream::separation {
 

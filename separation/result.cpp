@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "common/nan.hpp"
+
 namespace starstream::separation {
 
 std::vector<std::size_t> Result::hidden_streams() const {
@@ -39,7 +41,7 @@ std::string format_tags(std::span<const Result> results, std::size_t set_size) {
 }
 
 std::string format_fixed(double value, int decimals) {
-    return std::isnan(value) ? "nan" : fmt::format("{:.{}f}", value, decimals);
+    return fmt::format("{:.{}f}", with_plain_nan(value), decimals);
 }
 
 }  // namespace starstream::separation

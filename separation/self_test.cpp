@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include "common/error.hpp"
-#include "separation/coordinates.hpp"
+#include "separation/model/coordinates.hpp"
 #include "separation/stripe.hpp"
 
 namespace starstream::separation {

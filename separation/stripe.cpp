@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "common/error.hpp"
-#include "separation/densities.hpp"
+#include "common/floating_point.hpp"
+#include "common/nan.hpp"
+#include "separation/model/densities.hpp"
 #include "separation/quadrature/integrator.hpp"
 
 namespace starstream::separation {
@@ -16,7 +18,6 @@ namespace {
 constexpr double least_integral = 1e-290;
 
 /// Processors disagree on the sign and payload of a NaN.
-double one_nan(double value) { return std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value; }
 
 /// The densities, without the streams whose integral is 0 by definition.
 std::vector<SepDensity> integrands(const Model& model, std::vector<SepDensity> densities) {
@@ -81,7 +82,8 @@ struct Stripe::State {
         const double halo = halo_coefficient(model, options);
         std::vector<double> components;
         for (std::size_t k = 0; k <= model.streams.size(); ++k) {
-            components.push_back(one_nan(sep_component(halo, 1 - halo, rows.data(), 1, static_cast<int>(k))));
+            components.push_back(
+                with_plain_nan(sep_component(halo, 1 - halo, rows.data(), 1, static_cast<int>(k))));
         }
         return components;
     }
@@ -94,7 +96,7 @@ struct Stripe::State {
         result.integrals = result.area_integrals.front();
         for (const std::vector<double>& cut : std::span(result.area_integrals).subspan(1)) {
             for (std::size_t k = 0; k < cut.size(); ++k)
-                result.integrals[k] = one_nan(result.integrals[k] - cut[k]);
+                result.integrals[k] = with_plain_nan(result.integrals[k] - cut[k]);
         }
         return result;
     }
@@ -106,7 +108,7 @@ struct Stripe::State {
         for (std::size_t i = 0; i < blocks.size(); ++i) totals[i % totals.size()].add(blocks[i]);
         std::vector<double>& means = result.component_likelihoods;
         for (const CompensatedSum& total : totals)
-            means.push_back(one_nan(total.value() / static_cast<double>(stars.size())));
+            means.push_back(with_plain_nan(total.value() / static_cast<double>(stars.size())));
 
         const auto finite = [](double value) { return std::isfinite(value); };
         const bool sound = std::ranges::all_of(means, finite) &&
@@ -207,7 +209,7 @@ std::vector<double> Stripe::memberships(const Model& model, std::span<const doub
             terms[k] = sep_term(&mixture, &table[i], state.catalogue.stars.size(), static_cast<int>(k));
             total += terms[k];
         }
-        for (double& term : terms) term = one_nan(term / total);
+        for (double& term : terms) term = with_plain_nan(term / total);
     }
     return shares;
 }

@@ -11,10 +11,11 @@
 #include <vector>
 
 #include "cl_util/engine.hpp"
-#include "separation/model.hpp"
-#include "separation/quadrature/partial_sum.hpp"
+#include "separation/input/parameter_file.hpp"
+#include "separation/model/model.hpp"
+#include "separation/model/stars.hpp"
 #include "separation/result.hpp"
-#include "separation/stars.hpp"
+#include "separation/sums/partial_sum.hpp"
 
 namespace starstream::separation {
 

@@ -6,6 +6,7 @@
 #include "cl_util/opencl/api.hpp"
 #include "cl_util/system.hpp"
 #include "common/error.hpp"
+#include "common/floating_point.hpp"
 #include "common/thread_pool.hpp"
 
 #include <CL/cl_ext.h>  // after api.hpp, which sets the version

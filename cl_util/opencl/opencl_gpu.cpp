@@ -6,6 +6,7 @@
 
 #include "cl_util/driver.hpp"
 #include "cl_util/opencl/api.hpp"
+#include "common/floating_point.hpp"
 #include "common/log.hpp"
 #include "common/thread_pool.hpp"
 

@@ -13,6 +13,7 @@
 #include "common/lua/libraries.hpp"
 #include "common/lua/sandbox.hpp"
 #include "common/maths.hpp"
+#include "common/nan.hpp"
 #include "common/random.hpp"
 
 namespace {
@@ -28,7 +29,7 @@ int format_value(char* buffer, const char* format, std::va_list values) {
         return std::vsprintf(buffer, format, values);
     // The sign of a NaN depends on the processor that made it.
     const double value = va_arg(values, double);
-    return std::sprintf(buffer, format, std::isnan(value) ? std::fabs(value) : value);
+    return std::sprintf(buffer, format, starstream::with_plain_nan(value));
 }
 
 }  // namespace

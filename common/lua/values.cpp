@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "common/nan.hpp"
 #include "common/text_input.hpp"
 
 namespace starstream::lua {
@@ -71,8 +72,8 @@ std::int64_t whole_number(double value, std::string_view what, std::int64_t lowe
     const double whole = std::trunc(value);
     if (whole >= static_cast<double>(lowest) && whole <= static_cast<double>(highest))
         return static_cast<std::int64_t>(whole);
-    throw ScriptError(fmt::format("{} must be from {} to {}, not {}", what, lowest, highest,
-                                  std::isnan(value) ? std::fabs(value) : value));
+    throw ScriptError(
+        fmt::format("{} must be from {} to {}, not {}", what, lowest, highest, with_plain_nan(value)));
 }
 
 void expect_arguments(lua_State* state, std::string_view function, int count) {

@@ -25,13 +25,17 @@ SsOpening opening_for(double theta) {
 
 }  // namespace
 
+bool sums_directly(const Dynamics& dynamics, std::size_t bodies) {
+    return dynamics.criterion == Criterion::exact || dynamics.theta < least_tree_theta ||
+           bodies <= SS_GROUP_SIZE;
+}
+
 GravitySettings gravity_settings(const Dynamics& dynamics, std::span<const Body> bodies) {
     double total = 0;
     for (const Body& body : bodies) total += body.mass;
 
     GravitySettings settings;
-    settings.direct = dynamics.criterion == Criterion::exact || dynamics.theta < least_tree_theta ||
-                      bodies.size() <= SS_GROUP_SIZE;
+    settings.direct = sums_directly(dynamics, bodies.size());
     settings.classes = softening_classes(dynamics.softening, bodies);
     settings.least_eps2 = std::ranges::min(settings.classes.eps2);
     settings.least_softening = std::sqrt(settings.least_eps2);
@@ -39,6 +43,18 @@ GravitySettings gravity_settings(const Dynamics& dynamics, std::span<const Body>
     settings.mass_unit = ss_bits_double(ss_double_bits(std::clamp(total, 1e-200, 1e200)) & exponent_bits);
     settings.opening = opening_for(std::min(dynamics.theta, 1.0));
     return settings;
+}
+
+std::vector<double> to_columns(std::span<const Body> bodies, Vec3 Body::*member) {
+    const std::size_t count = bodies.size();
+    std::vector<double> columns(3 * count);
+    for (std::size_t i = 0; i < count; ++i) {
+        const Vec3 value = bodies[i].*member;
+        columns[i] = value.x;
+        columns[count + i] = value.y;
+        columns[2 * count + i] = value.z;
+    }
+    return columns;
 }
 
 std::vector<double> direct_masses(std::span<const Body> bodies) {

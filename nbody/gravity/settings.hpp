@@ -20,7 +20,13 @@ struct GravitySettings {
     SsOpening opening{};
 };
 
+/// Whether so many bodies get the direct sum, and not the tree.
+[[nodiscard]] bool sums_directly(const Dynamics& dynamics, std::size_t bodies);
+
 [[nodiscard]] GravitySettings gravity_settings(const Dynamics& dynamics, std::span<const Body> bodies);
+
+/// All x, then all y, then all z, of the positions or the velocities.
+[[nodiscard]] std::vector<double> to_columns(std::span<const Body> bodies, Vec3 Body::*member);
 
 /// The masses as the direct sum and as the tree take them.
 [[nodiscard]] std::vector<double> direct_masses(std::span<const Body> bodies);

@@ -43,7 +43,7 @@ std::string centres(std::span<const Body> bodies) {
 /// The lines that say which form follows. The flags of earlier releases keep the lines that they had.
 std::string form_lines(const BodyFileFormat& format) {
     if (format.columns == BodyColumns::by_workunit)
-        return fmt::format("simple_output = {:d}\n", format.context.simple_output);
+        return fmt::format("simple_output = {:d}\n", format.output.simple_output);
     return fmt::format("cartesian    = {:d}\nlbr & xyz    = {:d}\n", format.columns == BodyColumns::cartesian,
                        format.columns == BodyColumns::lbr_cartesian);
 }
@@ -51,12 +51,12 @@ std::string form_lines(const BodyFileFormat& format) {
 class Table {
 public:
     explicit Table(const BodyFileFormat& format)
-        : types_(format.context.level >= first_level_with_types),
-          proper_motions_(format.columns == BodyColumns::by_workunit && !format.context.simple_output),
+        : types_(format.observation.level >= first_level_with_types),
+          proper_motions_(format.columns == BodyColumns::by_workunit && !format.output.simple_output),
           galactic_(proper_motions_ || format.columns == BodyColumns::lbr_cartesian),
-          sun_(sun_of(format.context)) {
-        if (format.settings && (proper_motions_ || format.context.stream_coordinate_output))
-            frame_ = stream_frame(format.context, *format.settings);
+          sun_(sun_of(format.observation)) {
+        if (format.settings && (proper_motions_ || format.output.stream_coordinate_output))
+            frame_ = stream_frame(format.observation, *format.settings);
     }
 
     [[nodiscard]] std::string heading() const {
@@ -115,7 +115,8 @@ void write_body_file(const std::string& path, std::span<const Body> bodies, cons
     AtomicFile file(path);
     if (format.enclosed) file.write("<bodies>\n");
     file.write(fmt::format("{}hasMilkyway  = {:d}\n{}   {}\n", form_lines(format), format.has_galaxy,
-                           centres(bodies), format_frame(observer_frame(format.context, format.settings))));
+                           centres(bodies),
+                           format_frame(observer_frame(format.observation, format.settings))));
     file.write(table.heading());
 
     std::vector<std::string> pieces(tasks_per_round);

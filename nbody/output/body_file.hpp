@@ -6,7 +6,8 @@
 
 #include "common/thread_pool.hpp"
 #include "nbody/body.hpp"
-#include "nbody/context.hpp"
+#include "nbody/observation.hpp"
+#include "nbody/output_settings.hpp"
 #include "nbody/scoring/histogram_settings.hpp"
 
 namespace starstream::nbody {
@@ -19,7 +20,8 @@ enum class BodyColumns {
 };
 
 struct BodyFileFormat {
-    Context context;                            ///< for `simple_output` and the Sun
+    Observation observation;
+    OutputSettings output;
     std::optional<HistogramSettings> settings;  ///< without it, the full form lacks lambda and beta
     bool has_galaxy = false;                    ///< the field is a built-in potential
     bool enclosed = false;                      ///< between <bodies> and </bodies>, as under BOINC

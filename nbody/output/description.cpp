@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "common/arithmetic.hpp"
+#include "nbody/gravity/settings.hpp"
 #include "nbody/names.hpp"
 #include "nbody/output/numbers.hpp"
 #include "nbody/scoring/shape_names.hpp"
@@ -154,28 +155,25 @@ std::string describe(const Context& context) {
     return text;
 }
 
-std::string histogram_comments(const Context& context, const WorkunitField& field,
-                               const HistogramSettings& settings, const HistogramOrigin& origin) {
-    const Disk bar = field.potential ? field.potential->disk2 : Disk{};
-    const double today = context.calibration_runs > 0 ? origin.present_time : context.time_evolve;
-    const double bar_lag = bar.kind == DiskKind::orbiting_bar ? origin.time - today : 0;
-
+std::string histogram_comments(const Dynamics& dynamics, const Observation& observation,
+                               const HistogramSettings& settings, const Provenance& provenance,
+                               const HistogramOrigin& origin) {
     // Users' scripts look for these keys, which are MilkyWay@home's.
     std::string text = fmt::format("Starstream, arithmetic version {}\n\n", arithmetic_version);
     const auto add = [&](std::string_view key, double value) { text += line(key, fixed(value, 6)); };
     text += describe(settings) + '\n' + line("Nbody", origin.bodies);
-    add("Evolve backward time", context.time_back);
+    add("Evolve backward time", provenance.time_back);
     add("Evolve forward time", origin.time);
     add("Best Likelihood", origin.tracked_score);
-    add("Timestep", context.timestep);
-    add("Sun GC Dist", context.sun_distance);
-    text += line("Criterion", name_of(context.criterion));
-    add("Theta", context.theta);
-    text += line("Quadrupole Moments", context.use_quadrupole);
-    add("Eps", std::sqrt(context.softening.eps2.front()));
-    add("Bar Time Error", bar_lag);
-    text += line("Bar Angle Error", fixed(bar_lag * bar.pattern_speed, 6) + " rad");
-    return as_comments(text + '\n' + describe(field) + '\n');
+    add("Timestep", dynamics.timestep);
+    add("Sun GC Dist", observation.sun_distance);
+    text += line("Criterion", name_of(dynamics.criterion));
+    add("Theta", dynamics.theta);
+    text += line("Quadrupole Moments", !sums_directly(dynamics, origin.bodies));
+    add("Eps", std::sqrt(dynamics.softening.eps2.front()));
+    add("Bar Time Error", origin.bar_time_error);
+    text += line("Bar Angle Error", fixed(origin.bar_angle_error, 6) + " rad");
+    return as_comments(text + '\n' + provenance.field + '\n');
 }
 
 }  // namespace starstream::nbody

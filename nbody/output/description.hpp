@@ -7,6 +7,7 @@
 
 #include "nbody/context.hpp"
 #include "nbody/potentials/workunit_field.hpp"
+#include "nbody/provenance.hpp"
 #include "nbody/scoring/histogram_settings.hpp"
 #include "nbody/scoring/score.hpp"
 
@@ -23,12 +24,13 @@ struct HistogramOrigin {
     std::size_t bodies = 0;
     double time = 0;  ///< Gyr
     double tracked_score = worst_score;
-    double present_time = 0;  ///< the run time that the bar took as the present day
+    double bar_time_error = 0;   ///< by how many Gyr that state is past the bar's present day
+    double bar_angle_error = 0;  ///< rad
 };
 
 /// The `# KEY = VALUE` lines that head a histogram file.
-[[nodiscard]] std::string histogram_comments(const Context& context, const WorkunitField& field,
-                                             const HistogramSettings& settings,
+[[nodiscard]] std::string histogram_comments(const Dynamics& dynamics, const Observation& observation,
+                                             const HistogramSettings& settings, const Provenance& provenance,
                                              const HistogramOrigin& origin);
 
 }  // namespace starstream::nbody

@@ -8,6 +8,7 @@
 #include "common/log.hpp"
 #include "nbody/potentials/field.hpp"
 #include "nbody/potentials/schedule.hpp"
+#include "nbody/present_time.hpp"
 
 namespace starstream::nbody {
 namespace {
@@ -27,7 +28,7 @@ TracerEnd follow_tracer(const Context& context, const WorkunitField& described, 
     const auto steps = static_cast<std::int64_t>(duration / dt);
 
     const Field field(external);
-    const FieldSchedule schedule(external, dt, first_present_time(context));
+    const FieldSchedule schedule(external, dt, first_present_time(context, context));
     Orbiter tracer{orbit.start};
     const auto accelerate = [&](std::int64_t n) {
         tracer.acceleration = field.acceleration(schedule.after(n), tracer.position) + schedule.shift(n);

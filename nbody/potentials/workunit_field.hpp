@@ -1,7 +1,6 @@
 // The external field as a workunit describes it.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <optional>
 
@@ -19,11 +18,5 @@ struct WorkunitField {
 };
 
 [[nodiscard]] ExternalField external_field(const WorkunitField& field, const Context& context);
-
-/// The present time of a first pass: the run's end, or the middle of its best-likelihood window.
-[[nodiscard]] double first_present_time(const Context& context);
-
-/// The present time of the pass after one that scored best after `best_step` steps.
-[[nodiscard]] double calibrated_present_time(const Context& context, std::int64_t best_step);
 
 }  // namespace starstream::nbody

@@ -1,3 +1,2 @@
 starstream_library(starstream_nbody_simulation
-  LINK starstream_checkpoint starstream_nbody_initial_conditions starstream_nbody_output starstream_nbody_potentials
-       starstream_nbody_scoring starstream_nbody_stepping starstream_nbody_workunit)
+  LINK starstream_nbody_output starstream_nbody_potentials starstream_nbody_scoring starstream_nbody_stepping)

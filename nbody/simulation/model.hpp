@@ -1,4 +1,5 @@
-// All that decides a simulation's results, as plain data. A Lua workunit, Python and a checkpoint each load one.
+// All that decides a simulation's results, as plain data. A Lua workunit, Python and a checkpoint each load
+// one.
 #pragma once
 
 #include <optional>
@@ -11,6 +12,7 @@
 #include "nbody/observation.hpp"
 #include "nbody/output_settings.hpp"
 #include "nbody/potentials/external_field.hpp"
+#include "nbody/provenance.hpp"
 #include "nbody/scoring/histogram.hpp"
 #include "nbody/scoring/histogram_settings.hpp"
 
@@ -19,16 +21,6 @@ namespace starstream::nbody {
 /// The histogram's settings are missing or faulty, or the data do not fit them.
 struct HistogramError : InputError {
     using InputError::InputError;
-};
-
-/// What the headers of output files say of a model's origin. None of it changes a result.
-struct Provenance {
-    double time_back = 0;  ///< Gyr
-    bool use_quadrupole = true;
-    bool has_galaxy = false;
-    std::string field;  ///< lines of "KEY = VALUE"
-
-    bool operator==(const Provenance&) const = default;
 };
 
 struct Model {
@@ -50,5 +42,9 @@ void validate(const Model& model);
 /// The parts of that which a loader needs before it makes the bodies.
 void validate(const Dynamics& dynamics);
 void validate(const Observation& observation);
+void validate(const OutputSettings& output);
+
+/// What is wrong with a body, as the end of a sentence, if anything is.
+[[nodiscard]] std::optional<std::string> fault_of(const Body& body, const Softening& softening);
 
 }  // namespace starstream::nbody

@@ -2,150 +2,130 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <chrono>
+#include <cmath>
 #include <utility>
 
-#include "common/atomic_file.hpp"
-#include "nbody/output/description.hpp"
-#include "nbody/output/histogram_file.hpp"
-#include "nbody/simulation/course.hpp"
-#include "nbody/simulation/evolution.hpp"
+#include "common/log.hpp"
+#include "nbody/present_time.hpp"
+#include "nbody/scoring/binning.hpp"
+#include "nbody/simulation/stops.hpp"
 
 namespace starstream::nbody {
+namespace {
 
-Simulation::Simulation(SimulationInputs inputs, cl_util::Engine engine)
-    : inputs_(std::move(inputs)), script_inputs_(inputs_.script), engine_(std::move(engine)) {}
-
-Simulation::~Simulation() = default;
-
-void Simulation::set_up() const {
-    if (!evolution_)
-        evolution_ =
-            std::make_unique<Evolution>(inputs_, engine_, starting_state(inputs_.script, *engine_.threads));
+void store(std::span<const Body> bodies, std::vector<PhasePoint>& points) {
+    points.resize(bodies.size());
+    for (std::size_t i = 0; i < bodies.size(); ++i) points[i] = {bodies[i].position, bodies[i].velocity};
 }
 
-Evolution& Simulation::evolution() const {
-    set_up();
-    return *evolution_;
-}
-
-const Context& Simulation::context() const { return evolution().state().workunit.context; }
-const WorkunitField& Simulation::field() const { return evolution().state().workunit.field; }
-
-const std::optional<HistogramSettings>& Simulation::histogram_settings() const {
-    return evolution().observatory().settings();
-}
-
-std::int64_t Simulation::step() const { return evolution().step(); }
-std::int64_t Simulation::pass() const { return evolution().state().pass; }
-bool Simulation::finished() const { return evolution().state().finished; }
-void Simulation::wait() { evolution().wait(); }
-std::vector<cl_util::KernelTime> Simulation::take_profile() { return evolution().take_profile(); }
-
-double Simulation::progress() const {
-    const double done = evolution().steps_done();
-    return finished() ? 1 : done / std::max(done + evolution().steps_left(), 1.0);
-}
-
-void Simulation::advance_steps(std::int64_t steps) {
-    while (steps > 0 && !finished()) steps -= evolution().advance(steps);
-}
-
-void Simulation::advance(double seconds) {
-    const auto start = std::chrono::steady_clock::now();
-    const auto elapsed = [start] {
-        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    };
-    // The first step tells the pace, and the stride then at most doubles.
-    double stride = 1;
-    for (double before = 0; !finished();) {
-        const auto taken = static_cast<double>(evolution().advance(static_cast<std::int64_t>(stride)));
-        const double now = elapsed();
-        if (now >= seconds) break;
-        stride = std::max(1.0, taken * std::min(2.0, (seconds - now) / (now - before)));
-        before = now;
+void recall(std::span<const PhasePoint> points, std::span<Body> bodies) {
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        bodies[i].position = points[i].position;
+        bodies[i].velocity = points[i].velocity;
     }
 }
 
-std::span<const Body> Simulation::bodies() { return evolution().synchronise().workunit.bodies; }
-Histogram Simulation::histogram() { return evolution().observatory().histogram(bodies(), engine_); }
-Score Simulation::score() { return evolution().observatory().score(histogram()); }
+}  // namespace
 
-Outcome Simulation::outcome() {
-    const RunState& state = evolution().synchronise();
-    const Observatory& observatory = evolution().observatory();
+Simulation::Simulation(Model model, const cl_util::Engine& host) : Simulation(std::move(model), host, {}) {
+    state_.present_time = first_present_time(model_.dynamics, model_.observation);
+}
+
+Simulation::Simulation(Model model, const cl_util::Engine& host, RunState state)
+    : model_(std::move(model)), threads_(host.threads), simd_(host.simd), state_(std::move(state)) {
+    validate(model_);
+    try {
+        if (model_.data && model_.grid) scorer_.emplace(*model_.data, model_.observation, *model_.grid);
+    } catch (const InputError& error) {
+        throw HistogramError(error.what());
+    }
+    if (state_.step == 0 && may_repeat()) store(model_.bodies, state_.initial);
+    if (state_.best_step > 0) best_score_ = std::abs(score_of(histogram_of(reported_bodies())).total);
+}
+
+bool Simulation::may_repeat() const {
+    return tracks_best(model_) && state_.pass < model_.observation.calibration_runs &&
+           bar_pattern_speed(model_.field);
+}
+
+double Simulation::total_steps() const {
+    const std::int64_t repeats =
+        may_repeat() && !state_.finished ? model_.observation.calibration_runs : state_.pass;
+    return static_cast<double>(repeats + 1) * static_cast<double>(model_.dynamics.steps);
+}
+
+double Simulation::time_of(std::int64_t step) const {
+    const Dynamics& dynamics = model_.dynamics;
+    if (step == dynamics.steps) return dynamics.time_evolve;
+    return static_cast<double>(step) / static_cast<double>(dynamics.steps) * dynamics.time_evolve;
+}
+
+std::vector<Body> Simulation::reported_bodies() const {
+    std::vector<Body> bodies = model_.bodies;
+    recall(state_.best, bodies);
+    return bodies;
+}
+
+Histogram Simulation::histogram_of(std::span<const Body> bodies) const {
+    if (!model_.grid) throw HistogramError("a histogram needs a grid, such as a working makeHistogram gives");
+    std::span<const LambdaRange> data_ranges;
+    if (scorer_) data_ranges = scorer_->data().ranges;
+    return make_histogram(bodies, model_.observation, *model_.grid, *threads_, simd_, data_ranges);
+}
+
+Score Simulation::score_of(const Histogram& histogram) const {
+    if (!scorer_) throw HistogramError("a score needs a data histogram");
+    return scorer_->score_simulation(histogram, model_.bodies.size());
+}
+
+Outcome Simulation::outcome() const {
     Outcome outcome;
-    outcome.tracked = state.best_step > 0;
-    outcome.step = outcome.tracked ? state.best_step : state.step;
-    outcome.time = outcome.step == context().steps
-                       ? context().time_evolve
-                       : static_cast<double>(outcome.step) / static_cast<double>(context().steps) *
-                             context().time_evolve;
-    outcome.bodies = evolution().reported_bodies();
-    if (observatory.settings()) {
-        outcome.histogram = observatory.histogram(outcome.bodies, engine_);
-        if (observatory.has_data()) outcome.score = observatory.score(*outcome.histogram);
+    outcome.tracked = state_.best_step > 0;
+    outcome.step = outcome.tracked ? state_.best_step : state_.step;
+    outcome.time = time_of(outcome.step);
+    outcome.bodies = reported_bodies();
+    if (model_.grid) {
+        outcome.histogram = histogram_of(outcome.bodies);
+        if (scorer_) outcome.score = score_of(*outcome.histogram);
     }
     return outcome;
 }
 
-void Simulation::write_bodies(const std::string& path, std::span<const Body> bodies) const {
-    write_body_file(path, bodies, evolution().observatory().body_format(), *engine_.threads);
+Start Simulation::start() const {
+    return {model_.dynamics, model_.field, state_.present_time, model_.bodies, state_.step};
 }
 
-void Simulation::write_histogram(const std::string& path, const Outcome& outcome) const {
-    const std::optional<HistogramSettings>& settings = histogram_settings();
-    if (!settings || !outcome.histogram)
-        throw HistogramError(fmt::format("{} needs a workunit with a working makeHistogram", path));
-    const HistogramOrigin origin = {outcome.bodies.size(), outcome.time,
-                                    outcome.tracked && outcome.score ? outcome.score->total : worst_score,
-                                    evolution().state().present_time};
-    write_file_atomically(path, histogram_comments(context(), field(), *settings, origin) +
-                                    histogram_column_comment(*outcome.histogram) + '\n' +
-                                    format_histogram(*outcome.histogram, inputs_.script.under_boinc));
+void Simulation::read(Stepper& stepper, Stepper::Member member, std::int64_t step) {
+    stepper.read(member, model_.bodies);
+    state_.step = step;
 }
 
-std::uint64_t Simulation::identity() const {
-    const std::uint64_t plain = run_identity(inputs_.script, inputs_.data ? &*inputs_.data : nullptr);
-    if (inputs_.script.draw == 0) return plain;
-    checkpoint::Writer writer;
-    writer.u64(plain);
-    writer.u32(inputs_.script.draw);
-    return checkpoint::hash(writer.bytes());
+void Simulation::track() {
+    const double present = std::abs(score().total);
+    if (present >= best_score_) return;
+    store(model_.bodies, state_.best);
+    state_.best_step = state_.step;
+    best_score_ = present;
 }
 
-checkpoint::Workload Simulation::workload() const {
-    const std::size_t bodies = evolution().state().workunit.bodies.size();
-    return {evolution().steps_left() * step_seconds(context(), bodies), static_cast<bool>(field().function)};
-}
-
-void Simulation::check_device(const cl_util::Engine& engine) const {
-    if (!field().function) nbody::check_device(engine, context(), external_field(field(), context()));
-}
-
-void Simulation::use_engine(const cl_util::Engine& engine) {
-    evolution().drop_stepper();
-    engine_ = engine;
-    evolution().start_stepper();
-}
-
-void Simulation::save(checkpoint::Writer& writer) {
-    evolution().set_script_inputs(script_inputs_.list());  // a Lua potential may read at any step
-    write_state(writer, evolution().synchronise());
-}
-
-RunState Simulation::checked_state(checkpoint::Reader& reader) const {
-    RunState state = read_state(reader, inputs_.script);
-    if (state.best_step > 0 && !inputs_.data) throw checkpoint::CheckpointError("it was made with data");
-    script_inputs_.check(state.script_inputs);
-    return state;
-}
-
-void Simulation::check_state(checkpoint::Reader& reader) const { static_cast<void>(checked_state(reader)); }
-
-void Simulation::restore(checkpoint::Reader& reader) {
-    evolution_ = std::make_unique<Evolution>(inputs_, engine_, checked_state(reader));
+void Simulation::end_pass() {
+    // With no best step to go by, or the same present time, every later pass would repeat this one.
+    const bool calibrated = may_repeat() && state_.best_step > 0 && !state_.initial.empty();
+    const double present = calibrated ? time_of(state_.best_step) : state_.present_time;
+    if (present == state_.present_time) {
+        state_.finished = true;
+    } else {
+        log::note(fmt::format("Calibration run {} of {} fits best at {:.6f} Gyr", state_.pass + 1,
+                              model_.observation.calibration_runs, present));
+        recall(state_.initial, model_.bodies);
+        ++state_.pass;
+        state_.present_time = present;
+        state_.step = 0;
+        state_.best_step = 0;
+        state_.best.clear();
+        best_score_ = worst_score;
+    }
+    if (state_.finished || !may_repeat()) state_.initial = std::vector<PhasePoint>();
 }
 
 }  // namespace starstream::nbody

@@ -1,26 +1,17 @@
-// One run of a workunit, from its script to its likelihood:
-//
-//     Simulation simulation({.script = script, .data = read_histogram(path, HistogramRole::data)}, engine);
-//     simulation.advance_steps(100);  // or advance(seconds), until finished()
-//     const Outcome outcome = simulation.outcome();
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "checkpoint/job.hpp"
-#include "nbody/scoring/score.hpp"
-#include "nbody/simulation/inputs.hpp"
-#include "nbody/simulation/script_inputs.hpp"
+#include "cl_util/engine.hpp"
+#include "nbody/scoring/scorer.hpp"
+#include "nbody/simulation/model.hpp"
+#include "nbody/simulation/run_state.hpp"
+#include "nbody/stepping/stepper.hpp"
 
 namespace starstream::nbody {
-
-class Evolution;
-struct RunState;
 
 /// What a run reports: its best tracked step, or else its latest.
 struct Outcome {
@@ -28,71 +19,59 @@ struct Outcome {
     double time = 0;  ///< Gyr
     bool tracked = false;
     std::vector<Body> bodies;
-    std::optional<Histogram> histogram;  ///< if the workunit has histogram settings
-    std::optional<Score> score;          ///< if there are data
+    std::optional<Histogram> histogram;  ///< if the model has a grid
+    std::optional<Score> score;          ///< if it has data
 };
 
-/// The script first runs when something needs the workunit, so that a run which is restored before
-/// then skips its set-up. Until then any call but identity() may throw ScriptError or HistogramError.
-class Simulation final : public checkpoint::Job {
+/// One model's run, as the host holds it. It takes no step itself: a Batch brings it each state that
+/// it must see.
+class Simulation {
 public:
-    /// `engine` serves until use_engine() gives another. A Lua potential ignores an engine's GPU.
-    Simulation(SimulationInputs inputs, cl_util::Engine engine);
-    ~Simulation() override;
-    Simulation(const Simulation&) = delete;
-    Simulation& operator=(const Simulation&) = delete;
+    /// Validates the model. Only the threads and the SIMD level of `host` are used.
+    Simulation(Model model, const cl_util::Engine& host);
 
-    /// Runs the script now, unless that is done or the run is restored.
-    void set_up() const;
+    /// A run that goes on from `state`.
+    Simulation(Model model, const cl_util::Engine& host, RunState state);
 
-    [[nodiscard]] const Context& context() const;
-    [[nodiscard]] const WorkunitField& field() const;
-    [[nodiscard]] const std::optional<HistogramSettings>& histogram_settings() const;
+    /// Its bodies are those of state().
+    [[nodiscard]] const Model& model() const { return model_; }
+    [[nodiscard]] const RunState& state() const { return state_; }
+    [[nodiscard]] ThreadPool& threads() const { return *threads_; }
 
-    /// The steps taken in this pass, and the passes before it. Only a bar's calibration has several.
-    [[nodiscard]] std::int64_t step() const;
-    [[nodiscard]] std::int64_t pass() const;
+    /// The steps in all passes, at most: calibration may settle early.
+    [[nodiscard]] double total_steps() const;
 
-    /// Takes `steps` steps, or as many as are left in all passes.
-    void advance_steps(std::int64_t steps);
+    /// Of the present bodies. They throw HistogramError without a grid, and without data.
+    [[nodiscard]] Histogram histogram() const { return histogram_of(model_.bodies); }
+    [[nodiscard]] Score score() const { return score_of(histogram()); }
 
-    /// The present state. The span is valid until the run is advanced or restored.
-    [[nodiscard]] std::span<const Body> bodies();
-    [[nodiscard]] Histogram histogram();  ///< throws HistogramError without histogram settings
-    [[nodiscard]] Score score();          ///< throws HistogramError without data
+    [[nodiscard]] Outcome outcome() const;
 
-    [[nodiscard]] Outcome outcome();
+    /// What a stepper needs to go on from here.
+    [[nodiscard]] Start start() const;
 
-    /// The guard of the script's files and the snapshots: Script::files, or else the run's own.
-    [[nodiscard]] FileGuard& files() const { return *inputs_.script.files; }
+    /// Takes the bodies from a stepper's member, which has taken `step` steps of this pass.
+    void read(Stepper& stepper, Stepper::Member member, std::int64_t step);
 
-    /// Write the files of `-o` and `-z`, whole or not at all. Declare them to files() first.
-    void write_bodies(const std::string& path, std::span<const Body> bodies) const;
-    void write_histogram(const std::string& path, const Outcome& outcome) const;
+    /// Call it once at each tracked step, after read().
+    void track();
 
-    /// The time spent in each phase of a step since the last call, if the engine was made to profile.
-    [[nodiscard]] std::vector<cl_util::KernelTime> take_profile();
-
-    [[nodiscard]] std::uint64_t identity() const override;
-    [[nodiscard]] checkpoint::Workload workload() const override;
-    void check_device(const cl_util::Engine& engine) const override;
-    void use_engine(const cl_util::Engine& engine) override;
-    void advance(double seconds) override;
-    void wait() override;
-    [[nodiscard]] bool finished() const override;
-    [[nodiscard]] double progress() const override;
-    void save(checkpoint::Writer& writer) override;
-    void check_state(checkpoint::Reader& reader) const override;
-    void restore(checkpoint::Reader& reader) override;
+    /// Call it after the pass's last step. It ends the run, or goes back to step 0 of another pass.
+    void end_pass();
 
 private:
-    [[nodiscard]] Evolution& evolution() const;
-    [[nodiscard]] RunState checked_state(checkpoint::Reader& reader) const;
+    [[nodiscard]] bool may_repeat() const;
+    [[nodiscard]] double time_of(std::int64_t step) const;
+    [[nodiscard]] std::vector<Body> reported_bodies() const;
+    [[nodiscard]] Histogram histogram_of(std::span<const Body> bodies) const;
+    [[nodiscard]] Score score_of(const Histogram& histogram) const;
 
-    SimulationInputs inputs_;
-    ScriptInputs script_inputs_;
-    cl_util::Engine engine_;
-    mutable std::unique_ptr<Evolution> evolution_;
+    Model model_;
+    std::shared_ptr<ThreadPool> threads_;
+    Simd simd_;
+    RunState state_;
+    std::optional<Scorer> scorer_;
+    double best_score_ = worst_score;
 };
 
 }  // namespace starstream::nbody

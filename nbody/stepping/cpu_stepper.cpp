@@ -13,10 +13,10 @@ namespace {
 /// The bodies that go through the field and the kicks together, within the first-level cache.
 constexpr int block_size = 256;
 
-class CpuStepper final : public Leapfrog {
+class CpuLeapfrog final : public Leapfrog {
 public:
-    explicit CpuStepper(const Start& start)
-        : Leapfrog(start),
+    CpuLeapfrog(const cl_util::Engine& engine, const Start& start)
+        : Leapfrog(engine, start),
           function_(start.field.function),
           accelerations_(count_),
           parts_(engine_.threads->size()) {
@@ -65,9 +65,7 @@ private:
         return columns.data() + std::ptrdiff_t{axis} * count_;
     }
 
-    [[nodiscard]] Positions positions() {
-        return {column(columns_.positions, 0), column(columns_.positions, 1), column(columns_.positions, 2)};
-    }
+    [[nodiscard]] Positions positions() const { return positions_in(columns_.positions); }
 
     void move_block(const SsMove& move, int begin, int count) {
         alignas(64) std::array<std::array<double, block_size>, 3> a;
@@ -139,6 +137,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_cpu_stepper(const Start& start) { return std::make_unique<CpuStepper>(start); }
+std::unique_ptr<Leapfrog> make_cpu_leapfrog(const cl_util::Engine& engine, const Start& start) {
+    return std::make_unique<CpuLeapfrog>(engine, start);
+}
 
 }  // namespace starstream::nbody

@@ -20,10 +20,10 @@ double cautious_step_seconds(const GravitySettings& gravity, double bodies) {
     return 1e-4 + (gravity.direct ? bodies * bodies * 1e-9 : bodies * 2e-7);
 }
 
-class GpuStepper final : public Leapfrog {
+class GpuLeapfrog final : public Leapfrog {
 public:
-    explicit GpuStepper(const Start& start)
-        : Leapfrog(start),
+    GpuLeapfrog(const cl_util::Engine& engine, const Start& start)
+        : Leapfrog(engine, start),
           gpu_(*engine_.gpu),
           move_bodies_(gpu_.kernel(kernels::stepping(), "move_bodies")),
           bodies_{count_, gpu_.upload(columns_.positions), gpu_.upload(std::vector<ss_u32>(1)),
@@ -105,6 +105,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_gpu_stepper(const Start& start) { return std::make_unique<GpuStepper>(start); }
+std::unique_ptr<Leapfrog> make_gpu_leapfrog(const cl_util::Engine& engine, const Start& start) {
+    return std::make_unique<GpuLeapfrog>(engine, start);
+}
 
 }  // namespace starstream::nbody

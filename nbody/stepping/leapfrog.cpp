@@ -6,24 +6,9 @@
 #include "nbody/gravity/formulas/columns.h"
 
 namespace starstream::nbody {
-namespace {
 
-std::vector<double> to_columns(std::span<const Body> bodies, Vec3 Body::*member) {
-    const std::size_t count = bodies.size();
-    std::vector<double> columns(3 * count);
-    for (std::size_t i = 0; i < count; ++i) {
-        const Vec3 value = bodies[i].*member;
-        columns[i] = value.x;
-        columns[count + i] = value.y;
-        columns[2 * count + i] = value.z;
-    }
-    return columns;
-}
-
-}  // namespace
-
-Leapfrog::Leapfrog(const Start& start)
-    : engine_(start.engine),
+Leapfrog::Leapfrog(const cl_util::Engine& engine, const Start& start)
+    : engine_(engine),
       gravity_(gravity_settings(start.dynamics, start.bodies)),
       field_(start.field),
       count_(static_cast<int>(start.bodies.size())),
@@ -64,14 +49,6 @@ void Leapfrog::read(std::span<Body> bodies) {
         bodies[i].position = position(i);
         bodies[i].velocity = velocity(i);
     }
-}
-
-std::unique_ptr<Stepper> make_stepper(const cl_util::Engine& engine, const Dynamics& dynamics,
-                                      const ExternalField& field, double present_time,
-                                      std::span<const Body> bodies, std::int64_t steps_done) {
-    if (engine.gpu && field.needs_cpu()) throw Error("a Lua function as the potential needs the CPU");
-    const Start start = {engine, dynamics, field, present_time, bodies, steps_done};
-    return engine.gpu && !bodies.empty() ? make_gpu_stepper(start) : make_cpu_stepper(start);
 }
 
 }  // namespace starstream::nbody

@@ -9,24 +9,21 @@
 
 namespace starstream::nbody {
 
-/// The arguments of make_stepper().
-struct Start {
-    const cl_util::Engine& engine;
-    const Dynamics& dynamics;
-    const ExternalField& field;
-    double present_time;
-    std::span<const Body> bodies;
-    std::int64_t steps_done;
-};
-
 /// Between calls the positions and their self-gravity are those after `steps_done_` steps. The
 /// velocities lack that step's last half kick until someone reads them.
-class Leapfrog : public Stepper {
+class Leapfrog {
 public:
-    void read(std::span<Body> bodies) final;
+    virtual ~Leapfrog() = default;
+
+    // These are the Stepper's, for one member.
+    virtual void advance(std::int64_t steps) = 0;
+    virtual void wait() = 0;
+    void read(std::span<Body> bodies);
+    [[nodiscard]] virtual std::vector<cl_util::KernelTime> take_profile() = 0;
+    [[nodiscard]] virtual Interactions interactions() const { return {}; }
 
 protected:
-    explicit Leapfrog(const Start& start);
+    Leapfrog(const cl_util::Engine& engine, const Start& start);
 
     void step();
 
@@ -58,7 +55,7 @@ private:
     bool kick_owed_ = false;
 };
 
-[[nodiscard]] std::unique_ptr<Stepper> make_cpu_stepper(const Start& start);
-[[nodiscard]] std::unique_ptr<Stepper> make_gpu_stepper(const Start& start);
+[[nodiscard]] std::unique_ptr<Leapfrog> make_cpu_leapfrog(const cl_util::Engine& engine, const Start& start);
+[[nodiscard]] std::unique_ptr<Leapfrog> make_gpu_leapfrog(const cl_util::Engine& engine, const Start& start);
 
 }  // namespace starstream::nbody

@@ -42,23 +42,20 @@ bool same_bits(const Body& a, const Body& b) {
 }  // namespace
 
 void check_device(const cl_util::Engine& engine, const Dynamics& dynamics, const ExternalField& field) {
-    if (!engine.gpu) return;
+    if (!engine.gpu || field.needs_cpu()) return;
     cl_util::Engine cpu = engine;
     cpu.gpu.reset();
-    const auto evolve = [&](const cl_util::Engine& where, const Dynamics& settings,
-                            std::vector<Body> bodies) {
-        const auto stepper = make_stepper(where, settings, field, dynamics.time_evolve, bodies, 0);
-        stepper->advance(std::clamp<std::int64_t>(dynamics.steps, 1, 2));
-        stepper->read(bodies);
-        return bodies;
+    const auto run = [&](const cl_util::Engine& where, std::span<const Body> bodies) {
+        return evolve(where, {dynamics, field, dynamics.time_evolve, bodies, 0},
+                      std::clamp<std::int64_t>(dynamics.steps, 1, 2));
     };
     // A job of few bodies takes the direct sum whatever its criterion, so both sizes are tried.
     for (const std::size_t count : {33, 701}) {
         const std::vector<Body> start = test_bodies(count, dynamics.softening);
-        const std::vector<Body> expected = evolve(cpu, dynamics, start);
+        const std::vector<Body> expected = run(cpu, start);
         bool agrees = false;
         try {
-            agrees = std::ranges::equal(evolve(engine, dynamics, start), expected, same_bits);
+            agrees = std::ranges::equal(run(engine, start), expected, same_bits);
         } catch (const DivergenceError&) {
             // The CPU stayed finite, so this too is the device's fault.
         }

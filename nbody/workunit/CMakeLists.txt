@@ -1,2 +1,2 @@
-starstream_library(starstream_nbody_workunit LINK starstream_lua starstream_nbody_initial_conditions
-                   starstream_nbody_potentials starstream_nbody_scoring)
+starstream_library(starstream_nbody_workunit
+  LINK starstream_checkpoint starstream_lua starstream_nbody_initial_conditions starstream_nbody_simulation)

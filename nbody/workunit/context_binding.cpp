@@ -4,16 +4,15 @@
 #include <array>
 #include <cmath>
 #include <iterator>
-#include <limits>
 
+#include "common/error_context.hpp"
 #include "nbody/names.hpp"
+#include "nbody/simulation/model.hpp"
 #include "nbody/workunit/bindings.hpp"
 #include "nbody/workunit/spellings.hpp"
 
 namespace starstream::nbody::binding {
 namespace {
-
-constexpr std::int64_t max_steps = (std::int64_t{1} << 32) - 2;
 
 constexpr Spelling<Criterion> spelled(Criterion criterion) { return {name_of(criterion), criterion}; }
 
@@ -183,15 +182,14 @@ ScriptContext validated(lua_State* state, const ScriptContext& given) {
     context.level = current_level(state);
     drop_tree_settings_if_exact(context);
     require_finite_numbers(state, context);
-    constexpr double smallest = std::numeric_limits<double>::epsilon();
-    require(context.time_evolve > smallest, "timeEvolve", "above 2^-52");
-    require(context.timestep > smallest && context.steps > 0, "timestep", "above 2^-52");
     validate_softening(context);
-    require(context.theta >= 0 && context.theta <= 1, "theta", "from 0 to 1");
+    with_context("makeContext", [&] {
+        validate(static_cast<const Dynamics&>(context));
+        validate(static_cast<const Observation&>(context));
+        validate(static_cast<const OutputSettings&>(context));
+    });
+    require(context.steps > 0, "timestep", "above 2^-52");
     require(context.tree_root_size > 0, "treeRSize", "above 0");
-    require(context.calibration_runs >= 0, "calibrationRuns", "0 or more");
-    require(context.output_frequency >= 0, "OutputFreq", "0 or more");
-    require(context.clipping_passes >= 0, "IterMax", "0 or more");
     if (context.step_control)
         context.steps = lua::whole_number(context.controlled_steps, "makeContext: 'Ntsteps'", 0, max_steps);
     return context;

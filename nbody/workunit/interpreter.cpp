@@ -19,8 +19,6 @@ constexpr Version supported = {1, newest_level};
 
 std::string supported_text() { return fmt::format("{}.{}", supported.first, supported.second); }
 
-bool has_debug_libraries(const Script& script) { return script.debug_libraries && !script.under_boinc; }
-
 void set_environment(lua_State* state, const Script& script) {
     lua::set_global(state, "argSeed", script.seed);
     lua_pushnumber(state, script.seed);
@@ -33,7 +31,7 @@ void set_environment(lua_State* state, const Script& script) {
     lua_setglobal(state, "NBODY_VERSION");
     push(state, true);
     lua_setglobal(state, "isBOINCApplication");
-    push(state, !script.under_boinc);
+    push(state, script.standalone);
     lua_setglobal(state, "isStandalone");
 }
 
@@ -75,11 +73,11 @@ Interpreter::Interpreter(const Script& script) : Interpreter(Session{script}) {}
 Interpreter::Interpreter(Session session)
     : session_(std::move(session)),
       sandbox_({.name = session_.script.name,
-                .debug_libraries = has_debug_libraries(session_.script),
+                .debug_libraries = session_.script.debug_libraries,
                 .poll = session_.script.poll}) {
     if (!session_.script.files) session_.script.files = std::make_shared<FileGuard>();
     protect([this](lua_State* state) {
-        if (has_debug_libraries(session_.script)) lua::guard_file_functions(state, session_.script);
+        if (session_.script.debug_libraries) lua::guard_file_functions(state, session_.script);
         set_environment(state, session_.script);
         open_vectors(state);
         open_random(state);

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
-#include <cmath>
-
+#include "common/nan.hpp"
 #include "nbody/workunit/bindings.hpp"
 
 namespace starstream::nbody::binding {
@@ -32,9 +31,10 @@ int divide(lua_State* state) {
 }
 
 int to_text(lua_State* state) {
-    const auto shown = [](double x) { return std::isnan(x) ? std::fabs(x) : x; };
     const Vec3 a = self<Vec3>(state);
-    lua_pushstring(state, fmt::format("{{ {:g}, {:g}, {:g} }}", shown(a.x), shown(a.y), shown(a.z)).c_str());
+    lua_pushstring(state, fmt::format("{{ {:g}, {:g}, {:g} }}", with_plain_nan(a.x), with_plain_nan(a.y),
+                                      with_plain_nan(a.z))
+                              .c_str());
     return 1;
 }
 

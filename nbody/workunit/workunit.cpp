@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <memory>
 
 #include "nbody/potentials/validation.hpp"
+#include "nbody/simulation/model.hpp"
 #include "nbody/workunit/interpreter.hpp"
 
 namespace starstream::nbody {
@@ -42,17 +42,14 @@ std::optional<Potential> built_in_potential(lua_State* state) {
     lua::refuse_type(state, -1, "makePotential's result", "a Potential, nil or a function written in Lua");
 }
 
-void append_bodies(lua_State* state, int list, std::vector<Body>& bodies) {
+void append_bodies(lua_State* state, int list, const Softening& softening, std::vector<Body>& bodies) {
     const auto count = static_cast<int>(lua_objlen(state, list));
     for (int item = 1; item <= count; ++item) {
         const auto what = [&] { return fmt::format("item {} of makeBodies' result {}", item, list); };
         lua_rawgeti(state, list, item);
         const Body* const body = binding::to_object<Body>(state, -1);
         if (body == nullptr) lua::refuse_type(state, -1, what(), "a Body");
-        if (!is_finite(body->position) || !is_finite(body->velocity))
-            throw ScriptError(what() + " has a position or velocity that is not finite");
-        if (!(body->mass >= 0) || std::isinf(body->mass))
-            throw ScriptError(what() + " has a mass that is negative or not finite");
+        if (const auto fault = fault_of(*body, softening)) throw ScriptError(what() + ' ' + *fault);
         bodies.push_back(*body);
         lua_pop(state, 1);
     }
@@ -84,15 +81,9 @@ std::vector<Body> make_bodies(lua_State* state, const ScriptContext& context,
 
     std::vector<Body> bodies;
     bodies.reserve(count);
-    for (int list = lists; list >= 1; --list) append_bodies(state, list, bodies);  // the original's order
+    for (int list = lists; list >= 1; --list)
+        append_bodies(state, list, context.softening, bodies);  // the original's order
     return bodies;
-}
-
-void require_softenings(const Softening& softening, const std::vector<Body>& bodies) {
-    for (const Body& body : bodies) {
-        if (!softening.covers(body.type))
-            throw ScriptError(fmt::format("a body has the type {}, which 'eps2_index' lacks", body.type));
-    }
 }
 
 void add_lmc(WorkunitField& field, ScriptContext& context, Session& session) {
@@ -152,37 +143,55 @@ private:
 
 }  // namespace
 
-Workunit load_workunit(const Script& script) {
+struct WorkunitLoader::State {
+    std::optional<Interpreter> interpreter;
     ScriptContext context;
-    std::optional<Interpreter> started;
-    const auto start = [&](const std::optional<Softening>& softening) {
-        started.emplace(Session{.script = script, .softening = softening});
-        started->protect([&](lua_State* state) { context = make_context(state); });
-        started->session().softening = context.softening;
-    };
-    start(std::nullopt);
-    // A dwarf from the top level or from makeContext could not suit the softening, so those run again.
-    if (started->session().lacked_softening) start(context.softening);
-
-    Interpreter& interpreter = *started;
-    Workunit workunit;
+    std::optional<Potential> potential;
     bool has_function = false;
-    interpreter.protect([&](lua_State* state) {
+};
+
+WorkunitLoader::WorkunitLoader(const Script& script) : state_(std::make_unique<State>()) {
+    ScriptContext& context = state_->context;
+    const auto start = [&](const std::optional<Softening>& softening) {
+        Interpreter& started = state_->interpreter.emplace(Session{.script = script, .softening = softening});
+        started.protect([&](lua_State* state) { context = make_context(state); });
+        started.session().softening = context.softening;
+        return &started;
+    };
+    Interpreter* interpreter = start(std::nullopt);
+    // A dwarf from the top level or from makeContext could not suit the softening, so those run again.
+    if (interpreter->session().lacked_softening) interpreter = start(context.softening);
+
+    interpreter->protect([&](lua_State* state) {
         call(state, "makePotential");
-        has_function = is_lua_function(state);
-        workunit.field.potential = built_in_potential(state);
+        state_->has_function = is_lua_function(state);
+        state_->potential = built_in_potential(state);
     });
-    if (script.preview) script.preview(context, has_function);
+}
+
+WorkunitLoader::~WorkunitLoader() = default;
+
+const Context& WorkunitLoader::context() const { return state_->context; }
+
+bool WorkunitLoader::has_field_function() const { return state_->has_function; }
+
+Workunit WorkunitLoader::finish() && {
+    const std::unique_ptr<State> loaded = std::move(state_);
+    Interpreter& interpreter = loaded->interpreter.value();
+    ScriptContext& context = loaded->context;
+    Workunit workunit;
+    workunit.field.potential = loaded->potential;
     interpreter.protect([&](lua_State* state) {
         workunit.bodies = make_bodies(state, context, workunit.field.potential);
-        require_softenings(context.softening, workunit.bodies);
         if (context.lmc) add_lmc(workunit.field, context, interpreter.session());
         workunit.context = static_cast<const Context&>(context);
     });
-    if (has_function) workunit.field.function = load_field_function(script);
+    if (loaded->has_function) workunit.field.function = load_field_function(interpreter.session().script);
     report_tracer(workunit, interpreter.session());
     return workunit;
 }
+
+Workunit load_workunit(const Script& script) { return WorkunitLoader(script).finish(); }
 
 std::optional<HistogramSettings> load_histogram_settings(const Script& script) {
     std::optional<HistogramSettings> settings;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,13 +26,10 @@ struct Script : lua::FileAccess {
     std::uint32_t seed = 0;
     std::uint32_t draw = 0;  ///< any but 0 gives each DSFMT that the script creates another stream
     bool debug_libraries = false;
-    bool under_boinc = false;
+    bool standalone = true;  ///< the global `isStandalone`
 
     /// Called often while the script runs. What it throws ends the script, and cannot be caught there.
     std::function<void()> poll;
-
-    /// Called before `makeBodies`, which is most of a set-up, so that a device can start meanwhile.
-    std::function<void(const Context&, bool has_field_function)> preview;
 
     ThreadPool* threads = nullptr;  ///< speeds up load_workunit(), and changes no result
 };
@@ -43,7 +41,25 @@ struct Workunit {
     std::vector<Body> bodies;
 };
 
-/// Calls `makeContext`, `makePotential` and `makeBodies`.
+/// Loads a workunit in two parts, since the first is quick and tells what kind of job the second will make.
+class WorkunitLoader {
+public:
+    /// Calls `makeContext` and `makePotential`.
+    explicit WorkunitLoader(const Script& script);
+    ~WorkunitLoader();
+
+    [[nodiscard]] const Context& context() const;
+    [[nodiscard]] bool has_field_function() const;
+
+    /// Calls `makeBodies`.
+    [[nodiscard]] Workunit finish() &&;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+/// Both parts.
 [[nodiscard]] Workunit load_workunit(const Script& script);
 
 /// Calls `makeHistogram` in a fresh state. Empty if the script has no such function.

@@ -16,12 +16,13 @@ namespace starstream::python {
 
 namespace nb = nanobind;
 
+void bind_batch(nb::module_& module);
 void bind_bodies(nb::module_& module);
 void bind_engine(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_histogram(nb::module_& module);
-void bind_nbody(nb::module_& module);
 void bind_separation(nb::module_& module);
+void bind_workunit(nb::module_& module);
 
 /// Rows of three numbers, as Python passes them in.
 using Triples = nb::ndarray<const double, nb::shape<-1, 3>, nb::c_contig, nb::device::cpu>;

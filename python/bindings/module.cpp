@@ -42,7 +42,8 @@ void bind(nb::module_& module) {
     bind_engine(module);
     bind_histogram(module);
     bind_bodies(module);
-    bind_nbody(module);
+    bind_batch(module);
+    bind_workunit(module);
     bind_separation(module);
 }
 

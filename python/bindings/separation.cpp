@@ -7,10 +7,11 @@
 
 #include "python/bindings/bindings.hpp"
 #include "python/bindings/shared_engine.hpp"
-#include "separation/coordinates.hpp"
 #include "separation/footprint.hpp"
+#include "separation/input/parameter_file.hpp"
 #include "separation/mock.hpp"
-#include "separation/parameters.hpp"
+#include "separation/model/coordinates.hpp"
+#include "separation/model/parameters.hpp"
 #include "separation/self_test.hpp"
 #include "separation/stripe.hpp"
 
@@ -74,24 +75,19 @@ nb::tuple draw_mock(const Parameters& parameters, const Set& set, const Options&
     return nb::make_tuple(to_rows(mock.stars), to_array(mock.components));
 }
 
-class LoadedStripe {
+class LoadedStripe final : private cl_util::Job {
 public:
     LoadedStripe(std::shared_ptr<SharedEngine> shared, Parameters parameters, const Triples& stars,
                  const Options& options)
         : shared_(std::move(shared)), parameters_(std::move(parameters)) {
         shared_->alone([&] {
-            // Whoever loads a stripe means to evaluate it many times.
-            engine_ = shared_->choose(std::numeric_limits<double>::max());
-            auto stripe =
-                std::make_unique<separation::Stripe>(parameters_.survey, to_stars(stars), options, engine_);
-            shared_->with_fallback(*stripe, engine_, [&] {
-                if (engine_.gpu) separation::self_test(engine_);
-            });
-            stripe_ = std::move(stripe);
+            stripe_ = std::make_unique<separation::Stripe>(parameters_.survey, to_stars(stars), options,
+                                                           shared_->cpu());
+            engine_ = shared_->runner().start(*this);
         });
     }
 
-    ~LoadedStripe() {
+    ~LoadedStripe() override {
         shared_->alone([&] { stripe_.reset(); });
     }
     LoadedStripe(const LoadedStripe&) = delete;
@@ -107,8 +103,8 @@ public:
         std::vector<double> shares = shared_->alone([&] {
             const Model model = parameters_.with(set);
             const Result result = result_of(model);
-            return shared_->with_fallback(*stripe_, engine_,
-                                          [&] { return stripe_->memberships(model, result.integrals); });
+            return shared_->runner().with_fallback(
+                *this, engine_, [&] { return stripe_->memberships(model, result.integrals); });
         });
         const std::size_t components = parameters_.model.streams.size() + 1;
         const std::size_t stars = shares.size() / components;
@@ -120,11 +116,16 @@ public:
     }
 
 private:
+    /// Whoever loads a stripe means to evaluate it many times.
+    [[nodiscard]] cl_util::Workload workload() const override { return {std::numeric_limits<double>::max()}; }
+    void check_device(const cl_util::Engine& engine) const override { separation::self_test(engine); }
+    void use_engine(const cl_util::Engine& engine) override { stripe_->use_engine(engine); }
+
     Result result_of(const Model& model) {
         stripe_->begin(model);
         while (true) {
-            std::optional<Result> result =
-                shared_->with_fallback(*stripe_, engine_, [&] { return stripe_->advance(slice_seconds); });
+            std::optional<Result> result = shared_->runner().with_fallback(
+                *this, engine_, [&] { return stripe_->advance(slice_seconds); });
             if (result) return std::move(*result);
             check_signals();
         }

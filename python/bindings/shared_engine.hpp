@@ -1,22 +1,19 @@
 #pragma once
 
-#include <memory>
 #include <mutex>
-#include <optional>
-#include <vector>
+#include <utility>
 
-#include "cl_util/engine.hpp"
-#include "cl_util/request.hpp"
-#include "common/error.hpp"
+#include "cl_util/runner.hpp"
+#include "common/floating_point.hpp"
 #include "common/thread_pool.hpp"
 #include "python/bindings/interpreter.hpp"
 
 namespace starstream::python {
 
-/// Python's Engine: threads, and a GPU that is opened on first need and then serves job after job.
+/// Python's Engine: a Runner that several Python threads may share.
 class SharedEngine {
 public:
-    explicit SharedEngine(cl_util::EngineRequest request);
+    explicit SharedEngine(cl_util::EngineRequest request) : runner_(std::move(request)) {}
 
     /// Calls `work` without the GIL, and while no other Python thread uses this engine or its jobs.
     template <typename Work>
@@ -28,34 +25,13 @@ public:
         });
     }
 
-    [[nodiscard]] const cl_util::Engine& cpu() const { return cpu_; }
+    [[nodiscard]] const cl_util::Engine& cpu() const { return runner_.cpu(); }
 
-    /// The engine for a job that would take one core `core_seconds`.
-    [[nodiscard]] cl_util::Engine choose(double core_seconds);
-
-    /// The indices of the GPU that a long job would get and of its usable siblings.
-    [[nodiscard]] std::vector<int> gpus() const;
-
-    /// Calls `work` for a `job` that runs on `engine`. If the GPU fails and the back end is `auto`,
-    /// both move to the CPU, and `work` is called again.
-    template <typename Job, typename Work>
-    auto with_fallback(Job& job, cl_util::Engine& engine, const Work& work) {
-        try {
-            return work();
-        } catch (const DeviceError& error) {
-            if (!engine.gpu || !may_fall_back(request_)) throw;
-            engine = give_up_gpu(error);
-        }
-        job.use_engine(engine);
-        return work();
-    }
+    /// Use it only within alone().
+    [[nodiscard]] cl_util::Runner& runner() { return runner_; }
 
 private:
-    [[nodiscard]] cl_util::Engine give_up_gpu(const DeviceError& error);
-
-    cl_util::EngineRequest request_;
-    cl_util::Engine cpu_;
-    std::optional<cl_util::Engine> opened_;
+    cl_util::Runner runner_;
     /// Recursive, since a signal handler may free one job while another is at work.
     std::recursive_mutex mutex_;
 };

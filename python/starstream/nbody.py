@@ -76,8 +76,9 @@ class Simulation:
         self._folder = os.getcwd()
         if data is not None and not isinstance(data, Histogram):
             data = Histogram(_core.read_data(self._files, data))
-        self._run = _core.Run(
-            as_engine(backend)._native,
+        engine = as_engine(backend)._native
+        model = _core.load_workunit(
+            engine,
             self._files,
             workunit,
             read_workunit(self._files, workunit),
@@ -85,9 +86,11 @@ class Simulation:
             checked_seed(seed),
             int(draw),
             None if data is None else data._native,
-            snapshot_folder,
         )
-        settings = self._run.settings()
+        self._batch = _core.Batch(engine)
+        self._batch.add(model, snapshot_folder)
+        self._batch.start(0)
+        settings = model.settings()
         self.steps = settings["steps"]
         self.timestep = settings["timestep"]
         self.frame = Frame(**settings["frame"])
@@ -95,7 +98,7 @@ class Simulation:
     @property
     def step(self) -> int:
         """The steps taken in this pass."""
-        return self._run.status()[0]
+        return self._batch.status(0)[0]
 
     @property
     def time(self) -> float:
@@ -105,46 +108,46 @@ class Simulation:
     @property
     def finished(self) -> bool:
         """Whether the last step is taken."""
-        return self._run.status()[2]
+        return self._batch.status(0)[2]
 
     @property
     def progress(self) -> float:
         """The share of the work that is done, from 0 to 1."""
-        return self._run.status()[3]
+        return self._batch.status(0)[3]
 
     @property
     def device(self) -> str:
         """Where it is running."""
-        return self._run.device()
+        return self._batch.device()
 
     def advance(self, steps: int | None = None, *, seconds: float = math.inf) -> None:
         """Takes `steps` steps, or all that are left. It stops early after about `seconds` of work."""
         if steps is not None and operator.index(steps) < 0:
             raise InputError(f"a run cannot go back {-steps} steps")
         deadline = time.monotonic() + seconds
-        _, taken, finished, _ = self._run.status()
+        _, taken, finished, _ = self._batch.status(0)
         target = _ALL_STEPS if steps is None else min(taken + int(steps), _ALL_STEPS)
         while taken < target and not finished:
-            self._run.advance(target)
-            _, taken, finished, _ = self._run.status()
+            self._batch.advance(target, synchronise=True)
+            _, taken, finished, _ = self._batch.status(0)
             if time.monotonic() >= deadline:
                 break
 
     def bodies(self) -> Bodies:
         """A copy of the present bodies."""
-        return Bodies(**self._run.bodies(), time=self.time, frame=self.frame, _sources=self._sources())
+        return Bodies(**self._batch.bodies(0), time=self.time, frame=self.frame, _sources=self._sources())
 
     def histogram(self) -> Histogram:
         """That of the present bodies. Raises InputError if the workunit has no `makeHistogram`."""
-        return Histogram(self._run.histogram(), self._sources())
+        return Histogram(self._batch.histogram(0), self._sources())
 
     def likelihood(self) -> Likelihood:
         """That of the present bodies. Raises InputError without data."""
-        return Likelihood(*self._run.likelihood())
+        return Likelihood(*self._batch.likelihood(0))
 
     def outcome(self) -> Outcome:
         """What the program would report if the run ended here."""
-        fields = self._run.outcome()
+        fields = self._batch.outcome(0)
         return Outcome(
             fields["step"],
             fields["time"],
@@ -155,7 +158,7 @@ class Simulation:
 
     def write(self, *, bodies: AnyPath | None = None, histogram: AnyPath | None = None) -> None:
         """Writes the outcome's files, byte for byte as `-o` and `-z` do."""
-        self._run.write(bodies, histogram)
+        self._batch.write(0, self._files, bodies, histogram)
 
     def _sources(self) -> Sources:
         read = self._files.inputs()

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <limits>
 
+#include "common/error_context.hpp"
 #include "common/log.hpp"
 #include "common/lua/values.hpp"
-#include "separation/input/context.hpp"
 #include "separation/input/formats.hpp"
-#include "separation/sums/densities.h"
+#include "separation/model/densities.h"
 
 namespace starstream::separation {
 namespace {

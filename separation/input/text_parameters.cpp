@@ -6,9 +6,9 @@
 #include <cmath>
 #include <iterator>
 
+#include "common/error_context.hpp"
 #include "common/log.hpp"
 #include "common/rows.hpp"
-#include "separation/input/context.hpp"
 #include "separation/input/formats.hpp"
 
 namespace starstream::separation {

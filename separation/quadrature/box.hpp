@@ -4,8 +4,8 @@
 #include <array>
 #include <vector>
 
+#include "separation/model/densities.h"
 #include "separation/quadrature/panel.hpp"
-#include "separation/sums/densities.h"
 
 namespace starstream::separation {
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "common/log.hpp"
-#include "separation/densities.hpp"
-#include "separation/sums/pace.hpp"
+#include "separation/model/densities.hpp"
+#include "separation/sums/throughput.hpp"
 
 namespace starstream::separation {
 namespace {

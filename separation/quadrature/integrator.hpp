@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "cl_util/engine.hpp"
-#include "separation/quadrature/grid.hpp"
-#include "separation/quadrature/partial_sum.hpp"
 #include "separation/quadrature/refinement.hpp"
+#include "separation/sums/area_grid.hpp"
+#include "separation/sums/partial_sum.hpp"
 #include "separation/sums/sums.hpp"
 
 namespace starstream::separation {

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "common/maths.hpp"
-#include "separation/coordinates.hpp"
+#include "separation/model/coordinates.hpp"
 
 namespace starstream::separation {
 namespace {

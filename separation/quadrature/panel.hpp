@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "separation/quadrature/gauss_rule.hpp"
-#include "separation/quadrature/grid.hpp"
+#include "separation/sums/area_grid.hpp"
 
 namespace starstream::separation {
 

@@ -11,7 +11,7 @@
 #include "common/simd.hpp"
 #include "common/thread_pool.hpp"
 #include "separation/quadrature/box.hpp"
-#include "separation/quadrature/partial_sum.hpp"
+#include "separation/sums/partial_sum.hpp"
 
 namespace starstream::separation {
 

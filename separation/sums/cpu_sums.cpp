@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "separation/sums/pace.hpp"
 #include "separation/sums/sums.hpp"
+#include "separation/sums/throughput.hpp"
 
 namespace starstream::separation {
 namespace {
@@ -36,12 +36,12 @@ public:
     std::vector<double> tile_sums(const Grid& grid, const SepDensity& density, std::uint64_t first,
                                   double seconds) override {
         const GridView view = view_of(grid.frame, grid.shells->nodes, grid.mu.nodes, grid.nu.nodes);
-        std::vector<double> sums(pace_.batch(view.size, density, first, seconds));
+        std::vector<double> sums(throughput_.batch(view.size, density, first, seconds));
         const Stopwatch watch;
         threads_->for_each(sums.size(), [&](std::size_t index, int) {
             sums[index] = SS_SIMD_SELECT(simd_, tile_sum)(density, view, sep_tile(view.size, first + index));
         });
-        pace_.record(tiles_work(view.size, density, sums.size()), watch.seconds());
+        throughput_.record(tiles_work(view.size, density, sums.size()), watch.seconds());
         return sums;
     }
 
@@ -57,7 +57,7 @@ private:
     Simd simd_;
     const Catalogue& catalogue_;
     std::vector<double> table_;
-    Pace pace_;
+    Throughput throughput_;
 };
 
 }  // namespace

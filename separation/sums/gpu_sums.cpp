@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <map>
 
-#include "separation/sums/pace.hpp"
 #include "separation/sums/sums.hpp"
+#include "separation/sums/throughput.hpp"
 
 namespace starstream::kernels {
 const cl_util::KernelSource& separation();
@@ -34,7 +34,8 @@ public:
           stars_(gpu_->upload(catalogue.stars)),
           points_(gpu_->upload(catalogue.points)),
           table_(gpu_->allocate(rows * catalogue.stars.size() * sizeof(double))),
-          sums_(gpu_->allocate(std::max(Pace::largest_batch, rows * catalogue.blocks()) * sizeof(double))) {}
+          sums_(gpu_->allocate(std::max(Throughput::largest_batch, rows * catalogue.blocks()) *
+                               sizeof(double))) {}
 
     void fill_rows(std::span<const Row> rows) override {
         const auto points = static_cast<ss_u32>(catalogue_.points.size());
@@ -63,7 +64,7 @@ public:
     std::vector<double> tile_sums(const Grid& grid, const SepDensity& density, std::uint64_t first,
                                   double seconds) override {
         const SepGridSize size = grid.size();
-        const std::size_t tiles = pace_.batch(size, density, first, seconds);
+        const std::size_t tiles = throughput_.batch(size, density, first, seconds);
         launch(sum_tiles_, tiles, tiles_work(size, density, 1), density, grid.frame, size, first,
                on_device(grid.shells->nodes), on_device(grid.mu.nodes), on_device(grid.nu.nodes), sums_);
         return read(*sums_, tiles);
@@ -76,7 +77,7 @@ private:
         if (queued_work_ == 0) since_queued_ = {};
         queued_work_ += work * static_cast<double>(groups);
         const std::size_t most =
-            launch_seconds_ > 0 ? pace_.pieces(work, launch_share * launch_seconds_, groups) : groups;
+            launch_seconds_ > 0 ? throughput_.pieces(work, launch_share * launch_seconds_, groups) : groups;
         for (std::size_t first = 0; first < groups; first += most) {
             gpu_->launch(kernel, std::min(most, groups - first), SEP_BLOCK,
                          {static_cast<ss_u32>(first), arguments...});
@@ -86,7 +87,7 @@ private:
     std::vector<double> read(const Buffer& buffer, std::size_t count) {
         std::vector<double> values(count);
         gpu_->read(buffer, values.data(), count * sizeof(double));
-        pace_.record(queued_work_, since_queued_.seconds());
+        throughput_.record(queued_work_, since_queued_.seconds());
         queued_work_ = 0;
         return values;
     }
@@ -111,7 +112,7 @@ private:
     std::unique_ptr<Buffer> sums_;
     std::map<const void*, std::unique_ptr<Buffer>> axes_;  ///< by their address on the host
     std::unique_ptr<cl_util::Fence> started_;
-    Pace pace_;
+    Throughput throughput_;
     double queued_work_ = 0;  ///< since the last read
     Stopwatch since_queued_;
 };

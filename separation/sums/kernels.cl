@@ -1,8 +1,8 @@
 // The sums over stars and over tiles. A work-group is one block of stars or one tile, and `first`
 // numbers the launch's first, so that a sum can be cut into launches of any size.
 #include "cl_util/kernel_prelude.h"
-#include "separation/sums/grid.h"
-#include "separation/sums/star_terms.h"
+#include "separation/model/grid.h"
+#include "separation/model/star_terms.h"
 
 /// Adds the group's values by halving, and stores the sum.
 SS_FN void store_group_sum(SS_LOCAL double* values, double value, SS_GLOBAL double* sum) {

@@ -4,8 +4,8 @@
 #include <cstddef>
 
 #include "common/simd.hpp"
-#include "separation/sums/grid.h"
-#include "separation/sums/star_terms.h"
+#include "separation/model/grid.h"
+#include "separation/model/star_terms.h"
 
 namespace starstream::separation {
 

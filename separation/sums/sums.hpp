@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cl_util/engine.hpp"
-#include "separation/quadrature/grid.hpp"
+#include "separation/sums/area_grid.hpp"
 #include "separation/sums/lanes.hpp"
 
 namespace starstream::separation {

@@ -1,4 +1,4 @@
-#include "app/run.hpp"
+#include "app/run_loop.hpp"
 
 #include <gmock/gmock.h>
 
@@ -16,14 +16,14 @@ using test::CountingJob;
 using testing::HasSubstr;
 using enum Session::Order;
 
-struct RunLoop : testing::Test {
-    RunLoop() { options.checkpoint_file = folder / "state"; }
+struct RunLoopTest : testing::Test {
+    RunLoopTest() { options.checkpoint_file = folder / "state"; }
 
     /// Runs a job to its end, and returns how many advances that took.
     int complete(const Outputs& outputs = {}) {
-        app::Run run(session, options, CommandFiles(session));
+        RunLoop run(session, options, CommandFiles(session));
         CountingJob job;
-        run.execute(job);
+        run.execute(job, job);
         run.finish("", outputs);
         return job.advances;
     }
@@ -39,7 +39,7 @@ struct RunLoop : testing::Test {
     RunOptions options;
 };
 
-TEST_F(RunLoop, AStoppedRunResumesWithItsProgressAndLeavesNothing) {
+TEST_F(RunLoopTest, AStoppedRunResumesWithItsProgressAndLeavesNothing) {
     stop_at_two();
     session.progress.clear();
     EXPECT_EQ(complete(), 8);
@@ -48,16 +48,16 @@ TEST_F(RunLoop, AStoppedRunResumesWithItsProgressAndLeavesNothing) {
     EXPECT_THAT(folder.names(), testing::IsEmpty());
 }
 
-TEST_F(RunLoop, ASuspensionDrainsTheDeviceAndDoesNoWork) {
+TEST_F(RunLoopTest, ASuspensionDrainsTheDeviceAndDoesNoWork) {
     session.orders = {work, work, suspend, suspend, stop};
-    app::Run run(session, options, CommandFiles(session));
+    RunLoop run(session, options, CommandFiles(session));
     CountingJob job;
-    EXPECT_THROW(run.execute(job), Stop);
+    EXPECT_THROW(run.execute(job, job), Stop);
     EXPECT_EQ(job.advances, 1);
     EXPECT_GT(job.waits, 0);
 }
 
-TEST_F(RunLoop, IgnoringTheCheckpointAppliesOnlyToAFirstStart) {
+TEST_F(RunLoopTest, IgnoringTheCheckpointAppliesOnlyToAFirstStart) {
     options.ignore_checkpoint = true;
     stop_at_two();
     EXPECT_EQ(complete(), 10);
@@ -66,20 +66,20 @@ TEST_F(RunLoop, IgnoringTheCheckpointAppliesOnlyToAFirstStart) {
     EXPECT_EQ(complete(), 8);
 }
 
-TEST_F(RunLoop, ANegativeIntervalWritesNoCheckpoint) {
+TEST_F(RunLoopTest, ANegativeIntervalWritesNoCheckpoint) {
     options.checkpoint_seconds = -1;
     stop_at_two();
     EXPECT_THAT(folder.names(), testing::IsEmpty());
 }
 
-TEST_F(RunLoop, FailedCheckpointsWarnOnceAndAreAllReportedDone) {
+TEST_F(RunLoopTest, FailedCheckpointsWarnOnceAndAreAllReportedDone) {
     options.checkpoint_file = folder / "absent/state";
     EXPECT_EQ(complete(), 10);
     EXPECT_THAT(log.lines(), testing::Contains(HasSubstr("absent/state")).Times(1));
     EXPECT_EQ(session.open_checkpoints, 0);
 }
 
-TEST_F(RunLoop, AFailedOutputCostsNoWork) {
+TEST_F(RunLoopTest, AFailedOutputCostsNoWork) {
     EXPECT_THROW(complete({[] { throw OutputError("full"); }}), OutputError);
     EXPECT_EQ(complete(), 0);
 }

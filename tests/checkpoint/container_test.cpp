@@ -17,7 +17,7 @@ Contents random_contents(std::mt19937_64& random) {
         for (char& byte : bytes) byte = static_cast<char>(random());
         return bytes;
     };
-    return {.application = noise(12), .identity = random(), .recipe = noise(40), .state = noise(600)};
+    return {.application = noise(12), .identity = random(), .invocation = noise(40), .state = noise(600)};
 }
 
 TEST(Bytes, NumbersAreLittleEndianAndUnpadded) {
@@ -40,7 +40,7 @@ TEST(Bytes, DoublesKeepEveryBit) {
     Reader reader(first.bytes());
     Writer second;
     second.f64s(reader.f64s());
-    EXPECT_TRUE(reader.at_end());
+    EXPECT_THROW(static_cast<void>(reader.boolean()), CheckpointError);
     EXPECT_EQ(first.bytes(), second.bytes());
 }
 

@@ -19,7 +19,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 struct Stored : testing::Test {
-    void save(CountingJob job) { store.save(job, "recipe " + std::to_string(job.count)); }
+    void save(CountingJob job) { store.save(job, "invocation " + std::to_string(job.count)); }
 
     /// The count that a new job resumes at; 0 is a fresh start.
     std::int64_t resumed(OtherArithmetic other = OtherArithmetic::refuse) {
@@ -47,21 +47,21 @@ struct Stored : testing::Test {
 
 TEST_F(Stored, NoFileIsASilentFreshStart) {
     EXPECT_EQ(resumed(), 0);
-    EXPECT_THAT(store.recipes(), IsEmpty());
+    EXPECT_THAT(store.invocations(), IsEmpty());
     EXPECT_THAT(log.lines(), IsEmpty());
 }
 
 TEST_F(Stored, TheNewestOfTwoIsUsed) {
     for (const int count : {1, 2, 3}) save(CountingJob(count));
     EXPECT_THAT(folder.names(), ElementsAre("state", "state.previous"));
-    EXPECT_THAT(store.recipes(), ElementsAre("recipe 3", "recipe 2"));
+    EXPECT_THAT(store.invocations(), ElementsAre("invocation 3", "invocation 2"));
     EXPECT_EQ(resumed(), 3);
 }
 
 TEST_F(Stored, ADamagedOneLeadsToThePreviousAndNeverReplacesIt) {
     for (const int count : {1, 2}) save(CountingJob(count));
     damage("state");
-    EXPECT_THAT(store.recipes(), ElementsAre("recipe 1"));
+    EXPECT_THAT(store.invocations(), ElementsAre("invocation 1"));
     EXPECT_EQ(resumed(), 1);
     EXPECT_THAT(log.lines(), ElementsAre(HasSubstr("damaged")));
     save(CountingJob(5));
@@ -140,8 +140,8 @@ TEST_F(Stored, StartingAfreshSparesWhatOnlyAnotherReleaseCanContinue) {
 
 TEST_F(Stored, AnotherApplicationsIsNotUsed) {
     CountingJob job(4);
-    Store(folder / "state", "other").save(job, "recipe");
-    EXPECT_THAT(store.recipes(), IsEmpty());
+    Store(folder / "state", "other").save(job, "invocation");
+    EXPECT_THAT(store.invocations(), IsEmpty());
     EXPECT_EQ(resumed(), 0);
 }
 

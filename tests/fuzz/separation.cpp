@@ -7,7 +7,8 @@
 #include "common/error.hpp"
 #include "common/log.hpp"
 #include "separation/bundle.hpp"
-#include "separation/stars.hpp"
+#include "separation/input/parameter_file.hpp"
+#include "separation/model/stars.hpp"
 
 namespace {
 

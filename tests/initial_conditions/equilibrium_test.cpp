@@ -40,12 +40,13 @@ double growth(const DwarfModel& model, std::size_t count, double eps2, double ti
     const double start = half_mass_radius(stars);
 
     const cl_util::Engine engine = {std::make_shared<ThreadPool>(2), best_simd(), nullptr, "CPU"};
-    const auto stepper = make_stepper(engine, context, {}, 0, bodies, 0);
-    stepper->advance(50);
+    Stepper stepper(engine);
+    const Stepper::Member member = stepper.add({context, {}, 0, bodies, 0});
+    stepper.advance(50);
     double sum = 0;
     for (int sample = 0; sample < 10; ++sample) {
-        stepper->advance(5);
-        stepper->read(bodies);
+        stepper.advance(5);
+        stepper.read(member, bodies);
         sum += half_mass_radius(stars);
     }
     return sum / 10 / start;

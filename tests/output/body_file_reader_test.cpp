@@ -46,13 +46,13 @@ std::vector<BodyFileFormat> every_format() {
         for (unsigned choice = 0; choice < 32; ++choice) {
             BodyFileFormat& format = formats.emplace_back();
             format.columns = columns;
-            format.context.simple_output = (choice & 1U) != 0;
-            format.context.stream_coordinate_output = (choice & 2U) != 0;
-            format.context.level = (choice & 4U) != 0 ? 97 : 96;
-            format.context.sun_distance = 8.122;
-            format.context.sun_velocity = {-1e-7, 245.6, 1.0 / 3};
+            format.output.simple_output = (choice & 1U) != 0;
+            format.output.stream_coordinate_output = (choice & 2U) != 0;
+            format.observation.level = (choice & 4U) != 0 ? 97 : 96;
+            format.observation.sun_distance = 8.122;
+            format.observation.sun_velocity = {-1e-7, 245.6, 1.0 / 3};
             format.enclosed = (choice & 8U) != 0;
-            format.context.left_handed = !format.enclosed;
+            format.observation.left_handed = !format.enclosed;
             if ((choice & 16U) != 0) format.settings.emplace().phi = -15.25;
         }
     }
@@ -70,10 +70,10 @@ TEST(BodyFileReader, ReadsEveryFormThatIsWrittenWithAnySeparator) {
             SCOPED_TRACE(text);
             const StoredBodies stored = parse_stored_bodies(text, "out", 0);
             ASSERT_EQ(stored.bodies.size(), bodies.size());
-            EXPECT_EQ(stored.frame, observer_frame(format.context, format.settings));
+            EXPECT_EQ(stored.frame, observer_frame(format.observation, format.settings));
             for (std::size_t i = 0; i < bodies.size(); ++i) {
                 Body wanted = bodies[i];
-                if (format.context.level < 97) wanted.type = plain_type(wanted.dark());
+                if (format.observation.level < 97) wanted.type = plain_type(wanted.dark());
                 expect_near(stored.bodies[i], wanted);
             }
         }
@@ -95,9 +95,9 @@ TEST(BodyFile, TheFlagsAndKeysOfEarlierReleasesChooseTheColumns) {
                 StartsWith("cartesian    = 0\nlbr & xyz    = 1\nhasMilkyway  = 0\ncen"));
     EXPECT_EQ(heading(format), "# ignore id x y z l b r v_x v_y v_z mass v_los ");
     format.columns = BodyColumns::cartesian;
-    format.context.simple_output = false;
-    format.context.stream_coordinate_output = true;
-    format.context.level = 97;
+    format.output.simple_output = false;
+    format.output.stream_coordinate_output = true;
+    format.observation.level = 97;
     EXPECT_THAT(written({Body{}}, format), StartsWith("cartesian    = 1\nlbr & xyz    = 0\n"));
     EXPECT_EQ(heading(format), "# type id x y z v_x v_y v_z mass Lambda Beta ");
 }

@@ -81,8 +81,8 @@ TEST(BodyFile, TheSimpleForm) {
 
 TEST(BodyFile, TheFullFormHasStreamCoordinatesIfThereIsAFrame) {
     BodyFileFormat format;
-    format.context.simple_output = false;
-    format.context.sun_velocity = {0, -3, 3};
+    format.output.simple_output = false;
+    format.observation.sun_velocity = {0, -3, 3};
     const std::vector<Body> bodies = {{{-8, -2, 2}, {0, -3, 3}, 0.5, 1, star_type}};
     const double root = std::sqrt(2);
     std::vector<double> expected = {0, 1, -8, -2, 2, 270, 45, 2 * root, 0, -3, 3, 0.5, 3 * root, 0, 0};
@@ -109,8 +109,8 @@ TEST(HistogramFile, ReadsBackAsItWasWritten) {
     const Histogram histogram = sample_histogram(9);
     const std::string text = format_histogram(histogram, true);
     const Histogram read =
-        parse_histogram(histogram_comments({}, {}, {}, {}) + histogram_column_comment(histogram) + text, "",
-                        HistogramRole::model);
+        parse_histogram(histogram_comments({}, {}, {}, {}, {}) + histogram_column_comment(histogram) + text,
+                        "", HistogramRole::model);
     EXPECT_THAT(text, AllOf(StartsWith("<histogram>\nn = "), HasSubstr("\nhasPM = 1\n!\n1 -41.66666")));
     EXPECT_EQ(read.ranges, histogram.ranges);
     EXPECT_NEAR(read.momentum.value().y, histogram.momentum.value().y, 5e-7);  // it has six decimals

@@ -11,6 +11,7 @@
 #include "nbody/potentials/schedule.hpp"
 #include "nbody/potentials/validation.hpp"
 #include "nbody/potentials/workunit_field.hpp"
+#include "nbody/present_time.hpp"
 #include "tests/potentials/galaxies.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -171,7 +172,7 @@ TEST(Schedule, BarLagsOneStepAndReachesItsStartAngleAtThePresent) {
     field.potential->disk2 = {DiskKind::orbiting_bar, 4e4, 5, 0, 3, 0.5};
     EXPECT_TRUE(bar_pattern_speed(external_field(field, context)));
     const FieldSchedule schedule(external_field(field, context), context.timestep,
-                                 first_present_time(context));
+                                 first_present_time(context, context));
     EXPECT_NEAR(schedule.after(0).bar_sin, std::sin(0.5 + 3 * 2), 1e-15);
     EXPECT_EQ(schedule.after(1).bar_sin, schedule.after(0).bar_sin);
     EXPECT_NEAR(schedule.after(9).bar_cos, std::cos(0.5), 1e-15);
@@ -179,8 +180,7 @@ TEST(Schedule, BarLagsOneStepAndReachesItsStartAngleAtThePresent) {
 
     context.use_best_likelihood = true;
     context.best_likelihood_start = 0.5;
-    EXPECT_EQ(first_present_time(context), 1.5);
-    EXPECT_EQ(calibrated_present_time(context, 7), 1.75);
+    EXPECT_EQ(first_present_time(context, context), 1.5);
 }
 
 TEST(Validation, LmcNeedsShiftsThatCoverTheRun) {

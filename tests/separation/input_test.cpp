@@ -3,6 +3,7 @@
 #include "common/error.hpp"
 #include "common/text_input.hpp"
 #include "separation/bundle.hpp"
+#include "separation/input/parameter_file.hpp"
 #include "tests/separation/samples.hpp"
 #include "tests/support/scratch.hpp"
 

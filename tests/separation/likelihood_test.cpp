@@ -5,7 +5,7 @@
 #include "common/error.hpp"
 #include "common/maths.hpp"
 #include "separation/membership.hpp"
-#include "separation/sums/densities.h"
+#include "separation/model/densities.h"
 #include "tests/separation/samples.hpp"
 
 namespace starstream::separation {

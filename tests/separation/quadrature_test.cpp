@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "common/maths.hpp"
-#include "separation/densities.hpp"
-#include "separation/parameters.hpp"
+#include "separation/model/densities.hpp"
+#include "separation/model/parameters.hpp"
 #include "separation/quadrature/integrator.hpp"
 #include "tests/separation/samples.hpp"
 #include "tests/support/scratch.hpp"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/random.hpp"
-#include "separation/coordinates.hpp"
+#include "separation/model/coordinates.hpp"
 #include "separation/stripe.hpp"
 #include "tests/support/engines.hpp"
 

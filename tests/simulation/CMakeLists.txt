@@ -1,1 +1,1 @@
-starstream_test(simulation_tests LINK starstream_nbody_simulation)
+starstream_test(simulation_tests LINK starstream_nbody_workunit)

@@ -122,9 +122,10 @@ TEST(Accuracy, HoldsForClumpsOfCoincidentBodies) {
 
 TEST(Work, EscapersDoNotRaiseIt) {
     const auto work = [](const Problem& problem) {
-        const auto stepper = make_stepper(fast_engine(), problem.context, {}, 0, problem.bodies, 0);
-        stepper->advance(1);
-        const Interactions done = stepper->interactions();
+        Stepper stepper(fast_engine());
+        const Stepper::Member member = problem.add_to(stepper);
+        stepper.advance(1);
+        const Interactions done = stepper.interactions(member);
         return static_cast<double>(done.points + done.cells) / static_cast<double>(problem.bodies.size());
     };
     for (const Vec3 centre : {Vec3{20, 10, 15}, Vec3{}, Vec3{-3, 90, 0}}) {

@@ -57,12 +57,10 @@ Problem in_galaxy(Problem problem) {
 
 std::vector<Body> evolve(const cl_util::Engine& engine, const Problem& problem, std::int64_t steps,
                          std::int64_t steps_done) {
-    std::vector<Body> bodies = problem.bodies;
-    const auto stepper = make_stepper(engine, problem.context, problem.external(),
-                                      problem.context.time_evolve, bodies, steps_done);
-    stepper->advance(steps);
-    stepper->read(bodies);
-    return bodies;
+    return nbody::evolve(
+        engine,
+        {problem.context, problem.external(), problem.context.time_evolve, problem.bodies, steps_done},
+        steps);
 }
 
 std::vector<Vec3> self_gravity(const cl_util::Engine& engine, Problem problem) {

@@ -14,6 +14,10 @@ struct Problem {
     std::vector<Body> bodies;
 
     [[nodiscard]] ExternalField external() const { return external_field(field, context); }
+
+    Stepper::Member add_to(Stepper& stepper, std::int64_t steps_done = 0) const {
+        return stepper.add({context, external(), context.time_evolve, bodies, steps_done});
+    }
 };
 
 /// A Plummer sphere of 60 mass units and 0.3 kpc, with no Galaxy, at the production accuracy.

@@ -79,11 +79,11 @@ TEST(Leapfrog, AsksAFunctionOnceForEachPositionInBodyOrder) {
     };
     for (Body& body : problem.bodies) body.mass = 0;
     std::vector<Body> bodies = problem.bodies;
-    const auto stepper =
-        make_stepper(test::cpu_engines().back(), problem.context, problem.external(), 0, bodies, 0);
+    Stepper stepper(test::cpu_engines().back());
+    const Stepper::Member member = problem.add_to(stepper);
     for (int step = 0; step < 2; ++step) {
-        stepper->advance(1);
-        stepper->read(bodies);
+        stepper.advance(1);
+        stepper.read(member, bodies);
     }
     ASSERT_EQ(asked.size(), 9U);
     for (std::size_t i = 0; i < 3; ++i) {

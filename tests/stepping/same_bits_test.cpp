@@ -100,12 +100,12 @@ TEST(Resume, LookingChangesNothing) {
     for (const cl_util::Engine& engine : test::all_engines()) {
         SCOPED_TRACE(engine.description);
         std::vector<Body> bodies = problem.bodies;
-        const auto stepper =
-            make_stepper(engine, problem.context, problem.external(), problem.context.time_evolve, bodies, 0);
+        Stepper stepper(engine);
+        const Stepper::Member member = problem.add_to(stepper);
         for (const int steps : {0, 1, 0, 3, 1}) {
-            stepper->advance(steps);
-            stepper->read(bodies);
-            stepper->wait();
+            stepper.advance(steps);
+            stepper.read(member, bodies);
+            stepper.wait();
         }
         EXPECT_EQ(first_difference(bodies, expected), std::nullopt);
     }
@@ -125,9 +125,10 @@ TEST(Divergence, IsReportedAndLeavesTheBodies) {
     for (const cl_util::Engine& engine : test::all_engines()) {
         SCOPED_TRACE(engine.description);
         std::vector<Body> bodies = problem.bodies;
-        const auto stepper = make_stepper(engine, problem.context, problem.external(), 0, bodies, 0);
-        stepper->advance(3);
-        EXPECT_THROW(stepper->read(bodies), DivergenceError);
+        Stepper stepper(engine);
+        const Stepper::Member member = problem.add_to(stepper);
+        stepper.advance(3);
+        EXPECT_THROW(stepper.read(member, bodies), DivergenceError);
         EXPECT_EQ(first_difference(bodies, problem.bodies), std::nullopt);
     }
 }

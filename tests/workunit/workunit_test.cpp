@@ -149,11 +149,12 @@ TEST(Workunit, FilesGoThroughTheCallersPaths) {
     EXPECT_THAT(read_file(folder / "forward_orbit.out", 1000), testing::EndsWith("\t1.000000000000000\n"));
 }
 
-TEST(Workunit, BoincNeverGetsTheDebugLibraries) {
-    Script script = script_with("assert((io ~= nil) == isStandalone)");
-    script.debug_libraries = true;
+TEST(Workunit, SeesWhatTheFrontEndGrants) {
+    Script script = script_with("assert(io == nil and not isStandalone)");
+    script.standalone = false;
     EXPECT_EQ(error_of(script), "");
-    script.under_boinc = true;
+    script = script_with("assert(io ~= nil and isStandalone)");
+    script.debug_libraries = true;
     EXPECT_EQ(error_of(script), "");
 }
 

@@ -17,6 +17,11 @@ namespace starstream::nbody {
     return {classes.count, classes.bits, classes.eps2.data(), classes.of_body.data()};
 }
 
+[[nodiscard]] inline Positions positions_in(const std::vector<double>& columns) {
+    const std::size_t count = columns.size() / 3;
+    return {columns.data(), columns.data() + count, columns.data() + 2 * count};
+}
+
 /// The tree code on the CPU, for more than SS_GROUP_SIZE bodies.
 class CpuTree {
 public:
@@ -26,6 +31,9 @@ public:
 
     /// Writes each body's self-gravity, in kpc/Gyr^2.
     Interactions accelerate(Vec3* accelerations);
+
+    [[nodiscard]] const TreeView& view() const { return view_; }
+    [[nodiscard]] const SsFrame& frame() const { return frame_; }
 
 private:
     void sort_points(Positions positions);

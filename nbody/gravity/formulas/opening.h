@@ -119,17 +119,22 @@ SS_FN float ss_outside(float offset, float centre, float half_size) {
     return ss_maxf(ss_maxf(offset - centre, centre - offset) - half_size, 0.0F);
 }
 
+/// The squared distance from a cell's centre of mass to the group's box, plus `plus`.
+SS_FN float ss_box_distance2(const SsCell* cell, const SsTargets* targets, float plus) {
+    const float* at = cell->point.high;
+    return ss_norm2(ss_outside(at[0] - targets->origin[0], targets->centre[0], targets->half_size[0]),
+                    ss_outside(at[1] - targets->origin[1], targets->centre[1], targets->half_size[1]),
+                    ss_outside(at[2] - targets->origin[2], targets->centre[2], targets->half_size[2]), plus);
+}
+
 /// Judges cell number `index`, of which only the high position, mass, extent and link are read.
 /// For SS_OPEN, `entry` becomes the first child; for SS_POINTS, a link to the sources.
 SS_FN ss_u32 ss_judge(const SsOpening* opening, const SsTargets* targets, const SsCell* cell, ss_u32 index,
                       ss_u32* entry) {
-    const float x = cell->point.high[0] - targets->origin[0];
-    const float y = cell->point.high[1] - targets->origin[1];
-    const float z = cell->point.high[2] - targets->origin[2];
-    const float s2 = ss_norm2(ss_outside(x, targets->centre[0], targets->half_size[0]),
-                              ss_outside(y, targets->centre[1], targets->half_size[1]),
-                              ss_outside(z, targets->centre[2], targets->half_size[2]), targets->eps2);
-    const float r2 = ss_norm2(x, y, z, targets->eps2);
+    const float s2 = ss_box_distance2(cell, targets, targets->eps2);
+    const float r2 =
+        ss_norm2(cell->point.high[0] - targets->origin[0], cell->point.high[1] - targets->origin[1],
+                 cell->point.high[2] - targets->origin[2], targets->eps2);
     const int weight = ss_fixed_log2(cell->point.mass) - targets->log_pull;
     const int angle2 = ss_fixed_log2(cell->extent2) - ss_fixed_log2(s2);
     const int point_error = weight - ss_fixed_log2(s2) + angle2;

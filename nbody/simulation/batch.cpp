@@ -1,0 +1,228 @@
+#include "nbody/simulation/batch.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "common/stopwatch.hpp"
+#include "nbody/gravity/settings.hpp"
+#include "nbody/simulation/stops.hpp"
+
+namespace starstream::nbody {
+namespace {
+
+constexpr std::int64_t no_last_step = std::numeric_limits<std::int64_t>::max();
+
+/// Roughly what a step takes on one CPU core with SIMD.
+double step_seconds(const Model& model) {
+    constexpr double overhead = 2e-6;
+    constexpr double direct_pair = 1.5e-9;
+    constexpr double tree_pair = 3e-10;
+    constexpr double tree_pairs_per_body = 1500;
+    constexpr double field = 3e-8;
+    const auto n = static_cast<double>(model.bodies.size());
+    const bool direct = sums_directly(model.dynamics, model.bodies.size());
+    return overhead + n * (field + (direct ? n * direct_pair : std::min(n, tree_pairs_per_body) * tree_pair));
+}
+
+}  // namespace
+
+double Batch::Member::steps_done() const {
+    return static_cast<double>(simulation.state().pass) *
+               static_cast<double>(simulation.model().dynamics.steps) +
+           static_cast<double>(step);
+}
+
+Batch::Batch(cl_util::Engine engine, OnFailure on_failure)
+    : on_failure_(on_failure), stepper_(std::move(engine)) {}
+
+std::size_t Batch::add(Simulation simulation, Snapshots snapshots) {
+    snapshots.check(simulation);
+    const std::int64_t step = simulation.state().step;
+    members_.emplace(next_index_, Member{std::move(simulation), std::move(snapshots), step});
+    return next_index_++;
+}
+
+void Batch::remove(std::size_t index) {
+    release(members_.at(index));
+    members_.erase(index);
+}
+
+bool Batch::has_room() const {
+    std::size_t running = 0;
+    std::size_t bodies = 0;
+    for (const auto& [index, member] : members_) {
+        if (member.ended()) continue;
+        ++running;
+        bodies += member.simulation.model().bodies.size();
+    }
+    return stepper_.has_room(running, bodies);
+}
+
+std::vector<std::size_t> Batch::ended() const {
+    std::vector<std::size_t> indices;
+    for (const auto& [index, member] : members_) {
+        if (member.ended()) indices.push_back(index);
+    }
+    return indices;
+}
+
+const Simulation& Batch::simulation(std::size_t index) {
+    Member& member = members_.at(index);
+    attempt(member, &Batch::synchronise);
+    if (member.failure) std::rethrow_exception(member.failure);
+    return member.simulation;
+}
+
+cl_util::Workload Batch::workload() const {
+    cl_util::Workload workload = {.cpu_only = !members_.empty()};
+    for (const auto& [index, member] : members_) {
+        const Model& model = member.simulation.model();
+        workload.core_seconds += member.steps_left() * step_seconds(model);
+        workload.cpu_only &= model.field.needs_cpu();
+    }
+    if (!members_.empty())
+        workload.core_seconds *= 1 + static_cast<double>(expected_) / static_cast<double>(members_.size());
+    return workload;
+}
+
+void Batch::check_device(const cl_util::Engine& engine) const {
+    for (const auto& [index, member] : members_) {
+        const Model& model = member.simulation.model();
+        try {
+            nbody::check_device(engine, model.dynamics, model.field);
+        } catch (const DeviceError&) {
+            throw;
+        } catch (const Error&) {
+            if (on_failure_ == OnFailure::raise) throw;  // otherwise the member meets it in its own steps
+        }
+    }
+}
+
+void Batch::use_engine(const cl_util::Engine& engine) {
+    stepper_ = Stepper(engine);
+    for (auto& [index, member] : members_) {
+        member.stepped.reset();
+        member.step = member.simulation.state().step;
+    }
+    for (Member* member : members_to_step(no_last_step)) attempt(*member, &Batch::admit);
+}
+
+void Batch::advance(double seconds) { advance(seconds, no_last_step); }
+
+void Batch::advance(double seconds, std::int64_t last_step) {
+    const Stopwatch watch;
+    // The first step tells the pace, and the stride then at most doubles.
+    double stride = 1;
+    const std::size_t ended_before = ended().size();
+    for (double before = 0; !members_to_step(last_step).empty();) {
+        const auto taken =
+            static_cast<double>(advance_to_stops(static_cast<std::int64_t>(stride), last_step));
+        const double now = watch.seconds();
+        if (now >= seconds || ended().size() > ended_before) break;
+        stride = std::max(1.0, taken * std::min(2.0, (seconds - now) / (now - before)));
+        before = now;
+    }
+}
+
+void Batch::wait() { stepper_.wait(); }
+
+void Batch::synchronise() {
+    for (auto& [index, member] : members_) attempt(member, &Batch::synchronise);
+}
+
+bool Batch::finished() const { return ended().size() == members_.size(); }
+
+double Batch::progress() const {
+    double done = 0;
+    double left = 0;
+    for (const auto& [index, member] : members_) {
+        done += member.steps_done();
+        left += member.steps_left();
+    }
+    return finished() ? 1 : done / std::max(done + left, 1.0);
+}
+
+std::vector<Batch::Member*> Batch::members_to_step(std::int64_t last_step) {
+    std::vector<Member*> chosen;
+    std::size_t bodies = 0;
+    for (auto& [index, member] : members_) {
+        if (member.ended() || member.steps_done() >= static_cast<double>(last_step)) continue;
+        if (!stepper_.has_room(chosen.size(), bodies)) break;
+        bodies += member.simulation.model().bodies.size();
+        chosen.push_back(&member);
+    }
+    return chosen;
+}
+
+// Takes each member up to its next stop, does the host's work there, and returns the most steps taken.
+std::int64_t Batch::advance_to_stops(std::int64_t most_steps, std::int64_t last_step) {
+    std::vector<Member*> members = members_to_step(last_step);
+    for (Member* member : members) attempt(*member, &Batch::depart);
+    std::erase_if(members, [](const Member* member) { return member->ended(); });
+
+    std::vector<Stepper::Stride> strides;
+    for (const Member* member : members) {
+        const std::int64_t to_stop = next_stop(member->simulation.model(), member->step) - member->step;
+        const std::int64_t to_last = last_step - static_cast<std::int64_t>(member->steps_done());
+        strides.push_back({member->stepped.value(), std::min({most_steps, to_stop, to_last})});
+    }
+    stepper_.advance(strides);
+
+    std::int64_t taken = 0;
+    for (std::size_t i = 0; i < members.size(); ++i) {
+        members[i]->step += strides[i].steps;
+        taken = std::max(taken, strides[i].steps);
+    }
+    for (Member* member : members) attempt(*member, &Batch::arrive);
+    return taken;
+}
+
+void Batch::admit(Member& member) {
+    if (!member.stepped) member.stepped = stepper_.add(member.simulation.start());
+}
+
+void Batch::release(Member& member) {
+    if (member.stepped) stepper_.remove(*member.stepped);
+    member.stepped.reset();
+    member.step = member.simulation.state().step;
+}
+
+void Batch::synchronise(Member& member) {
+    if (member.stepped && member.step != member.simulation.state().step)
+        member.simulation.read(stepper_, *member.stepped, member.step);
+}
+
+// A snapshot is written before the step that follows it, so no checkpoint is ever past a missing one.
+void Batch::depart(Member& member) {
+    if (member.snapshots.due(member.simulation, member.step)) {
+        synchronise(member);
+        member.snapshots.write(member.simulation);
+    }
+    admit(member);
+}
+
+void Batch::arrive(Member& member) {
+    const Model& model = member.simulation.model();
+    const bool tracked = is_tracked_step(model, member.step);
+    const bool last = member.step >= model.dynamics.steps;
+    if (tracked || last || (member.stepped && stepper_.has_failed(*member.stepped))) synchronise(member);
+    if (tracked) member.simulation.track();
+    if (!last) return;
+    member.simulation.end_pass();
+    release(member);
+}
+
+void Batch::attempt(Member& member, void (Batch::*work)(Member&)) {
+    try {
+        (this->*work)(member);
+    } catch (const DeviceError&) {
+        throw;
+    } catch (const Error&) {
+        if (on_failure_ == OnFailure::raise) throw;
+        member.failure = std::current_exception();
+        release(member);
+    }
+}
+
+}  // namespace starstream::nbody

@@ -1,0 +1,73 @@
+#include "nbody/simulation/model.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+#include <string_view>
+
+#include "nbody/scoring/binning.hpp"
+
+namespace starstream::nbody {
+namespace {
+
+void require(bool condition, std::string_view key, std::string_view rule) {
+    if (!condition) throw InputError(fmt::format("'{}' must be {}", key, rule));
+}
+
+void require_time(double time, std::string_view key) {
+    require(std::isfinite(time), key, "finite");
+    require(time > std::numeric_limits<double>::epsilon(), key, "above 2^-52");
+}
+
+}  // namespace
+
+void validate(const Dynamics& dynamics) {
+    require_time(dynamics.time_evolve, "timeEvolve");
+    require_time(dynamics.timestep, "timestep");
+    if (dynamics.steps < 0 || dynamics.steps > max_steps)
+        throw InputError(fmt::format("a run has from 0 to {} steps, not {}", max_steps, dynamics.steps));
+    validate(dynamics.softening);
+    require(dynamics.theta >= 0 && dynamics.theta <= 1, "theta", "from 0 to 1");
+}
+
+void validate(const Observation& observation) {
+    require(observation.calibration_runs >= 0, "calibrationRuns", "0 or more");
+    require(observation.clipping_passes >= 0, "IterMax", "0 or more");
+}
+
+void validate(const OutputSettings& output) {
+    require(output.output_frequency >= 0, "OutputFreq", "0 or more");
+}
+
+std::optional<std::string> fault_of(const Body& body, const Softening& softening) {
+    if (!is_finite(body.position) || !is_finite(body.velocity))
+        return "has a position or velocity that is not finite";
+    if (!(body.mass >= 0) || std::isinf(body.mass)) return "has a mass that is negative or not finite";
+    if (body.type == 0) return "has the type 0";
+    if (!softening.covers(body.type))
+        return fmt::format("has the type {}, which 'eps2_index' lacks", body.type);
+    return std::nullopt;
+}
+
+void validate(const Model& model) {
+    validate(model.dynamics);
+    validate(model.observation);
+    validate(model.output);
+    validate(model.field);
+    if (model.bodies.empty() || model.bodies.size() > max_bodies)
+        throw InputError(
+            fmt::format("a model has from 1 to {} bodies, not {}", max_bodies, model.bodies.size()));
+    for (std::size_t i = 0; i < model.bodies.size(); ++i) {
+        if (const auto fault = fault_of(model.bodies[i], model.dynamics.softening))
+            throw InputError(fmt::format("body {} {}", i + 1, *fault));
+    }
+    if (model.data && !model.grid) throw HistogramError("a score needs the histogram's grid");
+    try {
+        if (model.grid) static_cast<void>(empty_histogram(model.observation, *model.grid));
+    } catch (const InputError& error) {
+        throw HistogramError(error.what());
+    }
+}
+
+}  // namespace starstream::nbody

@@ -1,0 +1,178 @@
+// Runs Models.
+#include "nbody/simulation/batch.hpp"
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/vector.h>
+
+#include <limits>
+
+#include "nbody/gravity/self_potential.hpp"
+#include "python/bindings/bodies.hpp"
+#include "python/bindings/histogram.hpp"
+#include "python/bindings/model.hpp"
+#include "python/bindings/shared_engine.hpp"
+
+namespace starstream::python {
+namespace {
+
+using nbody::Batch;
+using nbody::Simulation;
+using Path = std::filesystem::path;
+
+/// A Batch on an engine that Python's threads share. A member's error is raised by the calls that
+/// ask about that member.
+class SharedBatch {
+public:
+    explicit SharedBatch(std::shared_ptr<SharedEngine> shared)
+        : shared_(std::move(shared)),
+          engine_(shared_->cpu()),
+          batch_(std::make_unique<Batch>(engine_, Batch::OnFailure::isolate)) {}
+
+    ~SharedBatch() {
+        shared_->alone([&] { batch_.reset(); });
+    }
+    SharedBatch(const SharedBatch&) = delete;
+    SharedBatch& operator=(const SharedBatch&) = delete;
+
+    template <typename Work>
+    auto with_batch(const Work& work) {
+        return shared_->alone(
+            [&] { return shared_->runner().with_fallback(*batch_, engine_, [&] { return work(*batch_); }); });
+    }
+
+    template <typename Work>
+    auto with_member(std::size_t index, const Work& work) {
+        return with_batch([&](Batch& batch) { return work(batch.simulation(index)); });
+    }
+
+    std::size_t add(const BoundModel& bound, const std::optional<Path>& snapshot_folder) {
+        nbody::Snapshots snapshots = {.guard = bound.files};
+        if (snapshot_folder)
+            snapshots.path = [folder = *snapshot_folder](const std::string& name) {
+                return (folder / name).string();
+            };
+        return with_batch([&](Batch& batch) {
+            return batch.add(Simulation(bound.model, shared_->cpu()), std::move(snapshots));
+        });
+    }
+
+    /// Chooses the device for the present members, and for `models_to_come` more like them.
+    void start(std::size_t models_to_come) {
+        shared_->alone([&] {
+            batch_->synchronise();
+            batch_->expect(models_to_come);
+            engine_ = shared_->runner().start(*batch_);
+        });
+    }
+
+    /// Steps for a moment, or until a member ends.
+    void advance(std::optional<std::int64_t> last_step, bool synchronise) {
+        with_batch([&](Batch& batch) {
+            batch.advance(slice_seconds, last_step.value_or(std::numeric_limits<std::int64_t>::max()));
+            if (synchronise) batch.synchronise();
+        });
+    }
+
+    [[nodiscard]] nb::str device() {
+        return to_text(shared_->alone([&] { return engine_.description; }));
+    }
+
+    [[nodiscard]] const cl_util::Engine& cpu() const { return shared_->cpu(); }
+
+private:
+    std::shared_ptr<SharedEngine> shared_;
+    cl_util::Engine engine_;
+    std::unique_ptr<Batch> batch_;
+};
+
+nb::tuple status(SharedBatch& self, std::size_t index) {
+    const auto [step, taken, finished, progress] = self.with_batch([&](const Batch& batch) {
+        if (const std::exception_ptr failure = batch.failure(index)) std::rethrow_exception(failure);
+        const Simulation& seen = batch.last_seen(index);
+        const std::int64_t in_pass = batch.step(index);
+        const std::int64_t in_all = seen.state().pass * seen.model().dynamics.steps + in_pass;
+        const bool ended = seen.state().finished;
+        return std::tuple(in_pass, in_all, ended,
+                          ended ? 1 : static_cast<double>(in_all) / std::max(seen.total_steps(), 1.0));
+    });
+    return nb::make_tuple(step, taken, finished, progress);
+}
+
+nb::dict bodies(SharedBatch& self, std::size_t index) {
+    return to_columns(
+        self.with_member(index, [](const Simulation& member) { return member.model().bodies; }));
+}
+
+nb::dict outcome(SharedBatch& self, std::size_t index) {
+    const nbody::Outcome reported =
+        self.with_member(index, [](const Simulation& member) { return member.outcome(); });
+    nb::dict fields;
+    fields["step"] = reported.step;
+    fields["time"] = reported.time;
+    fields["bodies"] = to_columns(reported.bodies);
+    fields["histogram"] = nb::cast(reported.histogram, nb::rv_policy::copy);
+    fields["likelihood"] = reported.score ? nb::object(to_likelihood(*reported.score)) : nb::none();
+    return fields;
+}
+
+nb::object self_potential(SharedBatch& self, std::size_t index) {
+    return to_array(self.with_member(index, [&](const Simulation& member) {
+        return nbody::self_potential(self.cpu(), member.model().dynamics.softening, member.model().bodies);
+    }));
+}
+
+void write(SharedBatch& self, std::size_t index, FileGuard& files, const std::optional<Path>& body_file,
+           const std::optional<Path>& histogram_file) {
+    self.with_member(index, [&](const Simulation& member) {
+        if (histogram_file) files.add_output(*histogram_file, "the histogram to write");
+        if (body_file) files.add_output(*body_file, "the bodies to write");
+        const nbody::Outcome reported = member.outcome();
+        if (histogram_file) write_histogram(*histogram_file, member, reported, {});
+        if (body_file) write_bodies(*body_file, member, reported.bodies, {});
+    });
+}
+
+nb::dict settings(const BoundModel& bound) {
+    const nbody::Model& model = bound.model;
+    nb::dict fields;
+    fields["steps"] = model.dynamics.steps;
+    fields["timestep"] = model.dynamics.timestep;
+    fields["frame"] = to_fields(nbody::observer_frame(model.observation, model.grid));
+    return fields;
+}
+
+}  // namespace
+
+void bind_batch(nb::module_& module) {
+    using Self = SharedBatch;
+    nb::class_<BoundModel>(module, "Model").def("settings", settings);
+    nb::class_<Self>(module, "Batch")
+        .def(nb::init<std::shared_ptr<SharedEngine>>())
+        .def("add", &Self::add, nb::arg("model"), nb::arg("snapshot_folder").none())
+        .def("remove",
+             [](Self& self, std::size_t index) { self.with_batch([&](Batch& b) { b.remove(index); }); })
+        .def("start", &Self::start)
+        .def("has_room", [](Self& self) { return self.with_batch([](Batch& b) { return b.has_room(); }); })
+        .def("advance", &Self::advance, nb::arg("last_step").none(), nb::arg("synchronise"))
+        .def("ended", [](Self& self) { return self.with_batch([](Batch& b) { return b.ended(); }); })
+        .def("device", &Self::device)
+        .def("status", status)
+        .def("bodies", bodies)
+        .def("self_potential", self_potential)
+        .def("histogram",
+             [](Self& self, std::size_t index) {
+                 return self.with_member(index, [](const Simulation& member) { return member.histogram(); });
+             })
+        .def("likelihood",
+             [](Self& self, std::size_t index) {
+                 return to_likelihood(
+                     self.with_member(index, [](const Simulation& member) { return member.score(); }));
+             })
+        .def("outcome", outcome)
+        .def("write", write, nb::arg("index"), nb::arg("files"), nb::arg("bodies").none(),
+             nb::arg("histogram").none());
+}
+
+}  // namespace starstream::python
