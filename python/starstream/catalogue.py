@@ -168,11 +168,7 @@ def read_table(path: AnyPath, velocity_unit: str | None = None) -> Any:
     try:
         if Path(path).suffix.lower() in _TEXT:
             lines = Path(path).read_text("utf-8-sig").splitlines()
-            header = next((line for line in lines if line.strip() and not line.startswith("#")), "")
-            marks = [mark for mark in ";\t," if mark in header]
-            table = Table.read(
-                lines, format="ascii", **({"delimiter": marks[0], "guess": False} if marks else {})
-            )
+            table = Table.read(lines, **_text_format(lines))
         else:
             table = Table.read(os.path.abspath(path))  # astropy would download what looks like an address
         for name in table.colnames:
@@ -182,6 +178,17 @@ def read_table(path: AnyPath, velocity_unit: str | None = None) -> Any:
         cause = str(error).partition("\n")[0]
         raise InputError(f"{os.fspath(path)} cannot be read as a table: {cause}") from None
     return table
+
+
+def _text_format(lines: list[str]) -> dict[str, Any]:
+    """By the separator in the heading. astropy's own guess knows no semicolon."""
+    heading = next((line for line in lines if line.strip() and not line.startswith("#")), "")
+    if not heading:
+        raise ValueError("it is empty")
+    if "\t" in heading:
+        return {"format": "ascii.tab"}
+    marks = [mark for mark in ";," if mark in heading]
+    return {"format": "ascii", "delimiter": marks[0], "guess": False} if marks else {"format": "ascii"}
 
 
 def _own_name(column: str) -> str:

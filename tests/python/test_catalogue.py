@@ -1,6 +1,8 @@
 """Data from a mock catalogue of a thin stream on a steep, curved track."""
 
 import pickle
+import re
+import shlex
 from pathlib import Path
 
 import astropy.coordinates as coord
@@ -9,6 +11,7 @@ import numpy as np
 import pytest
 import starstream
 from astropy.table import MaskedColumn, Table
+from samples import ARGUMENTS, CLUSTER, REPOSITORY
 from starstream import Bodies, Catalogue, Frame, Grid, Histogram, InputError, plot, units
 from starstream.plot.command import main
 
@@ -154,6 +157,17 @@ def test_a_file_and_a_pickle_keep_every_bit():
         starstream.read_histogram("cut.hist")
 
 
+def test_a_workunit_is_measured_as_its_data_were():
+    stars = starstream.run(CLUSTER, ARGUMENTS, seed=1).bodies.stars
+    middle = coord.ICRS(*(np.median(each) * u.deg for each in (stars.sky().ra, stars.sky().dec)))
+    frame = Frame.from_astropy(coord.SkyOffsetFrame(origin=middle))
+    limits = {"phi1": (-20, 20), "phi2": (-20, 20), "bins": 4, "star_mass": stars.mass[0]}
+    Histogram.from_catalogue(stars.to_skycoord(frame), frame, **limits).write("data.hist")
+    outcome = starstream.run(CLUSTER, ARGUMENTS, seed=1, data="data.hist")
+    assert outcome.histogram.frame == outcome.bodies.frame == frame
+    assert outcome.likelihood.measured_entries > 0 and abs(outcome.likelihood.total) < 1e-8
+
+
 @pytest.mark.parametrize(
     ("columns", "options", "words"),
     [
@@ -239,3 +253,19 @@ def test_the_command_draws_from_files(capsys):
     Path("saved.txt").write_text("\ufeffRA;Dec\r\n150;35\r\n\r\n151;36\r\n", encoding="utf-8")
     assert main([*words[:-1], "saved.txt"]) == 0
     assert Path("track.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_manuals_examples_run_and_give_its_figures(capsys):
+    pytest.importorskip("gala", reason="gala is optional")
+    page, names = (REPOSITORY / "docs" / "catalogues.md").read_text(), {}
+    for language, block in re.findall(r"^```(sh|python)\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
+        if language == "sh":
+            assert main(shlex.split(block)[1:]) == 0
+        else:
+            exec(block, names)
+    dispersion, likelihood = (float(line.split()[0]) for line in capsys.readouterr().out.splitlines())
+    grid = {"phi1": (-80, 0), "phi2": (-4, 2), "bins": 10, "star_mass": 1, "about_track": False}
+    plain = Histogram.from_catalogue(names["stars"], names["data"].frame, **grid)
+    wide = np.median(units.speed.quantity(plain.statistics["velocity_dispersion"].value)).value
+    assert f"is {dispersion:.1f} km/s about the track, and {wide:.1f} km/s" in page
+    assert abs(likelihood) < 1e-9
