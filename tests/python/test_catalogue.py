@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import starstream
 from astropy.table import MaskedColumn, Table
-from samples import ARGUMENTS, CLUSTER, REPOSITORY
+from samples import ARGUMENTS, CLUSTER, REPOSITORY, call, tag
 from starstream import Bodies, Catalogue, Frame, Grid, Histogram, InputError, plot, units
 from starstream.plot.command import main
 
@@ -166,6 +166,16 @@ def test_a_workunit_is_measured_as_its_data_were():
     outcome = starstream.run(CLUSTER, ARGUMENTS, seed=1, data="data.hist")
     assert outcome.histogram.frame == outcome.bodies.frame == frame
     assert outcome.likelihood.measured_entries > 0 and abs(outcome.likelihood.total) < 1e-8
+
+    flags = ("-f", CLUSTER, "-e", 1, "-h", "data.hist", "-z", "model.hist", "-o", "model.out", *ARGUMENTS)
+    assert float(tag(call("milkyway_nbody", *flags).stderr)) == pytest.approx(
+        outcome.likelihood.total, abs=1e-14
+    )
+    model = starstream.read_histogram("model.hist", model=True)
+    assert model.frame == starstream.read_bodies("model.out").frame == frame
+    assert np.array_equal(
+        model.statistics["beta_dispersion"], outcome.histogram.statistics["beta_dispersion"]
+    )
 
 
 @pytest.mark.parametrize(
