@@ -1,6 +1,6 @@
 #include "nbody/body_rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,6 +10,62 @@
 #include "common/log.hpp"
 
 namespace starstream::nbody {
+namespace {
+
+/// The usual spelling of a column's name, or nothing for any other word.
+std::string_view usual_name(std::string_view word) {
+    if (word == "ignore" || word == "type") return "kind";
+    if (word == "m") return "mass";
+    if (word == "v_x") return "vx";
+    if (word == "v_y") return "vy";
+    if (word == "v_z") return "vz";
+    for (const std::string_view name :
+         {"kind", "id", "x", "y", "z", "l", "b", "r", "vx", "vy", "vz", "mass"}) {
+        if (word == name) return name;
+    }
+    return {};
+}
+
+}  // namespace
+
+bool tells_kind(std::string_view name) { return usual_name(name) == "kind"; }
+
+bool is_column_name(std::string_view name) { return !usual_name(name).empty(); }
+
+std::optional<ColumnNames> heading_in(std::string_view line) {
+    constexpr std::size_t most_names = 64;
+    ColumnNames names;
+    for (std::string_view word; names.size() < most_names && !(word = next_word(line, " \t,;\"#")).empty();)
+        names.push_back(lower_case(word));
+    const bool heading = std::ranges::count(names, "vx", usual_name) > 0 &&
+                         (tells_kind(names[0]) || std::ranges::all_of(names, is_column_name));
+    return heading ? std::optional(names) : std::nullopt;
+}
+
+ColumnNames last_heading(std::string_view text) {
+    ColumnNames heading;
+    for (text = without_byte_order_mark(text); !text.empty();) {
+        if (std::optional<ColumnNames> names = heading_in(next_word(text, "\r\n")))
+            heading = std::move(*names);
+    }
+    return heading;
+}
+
+void check_order(const ColumnNames& heading, const RowLayout& layout, const LineReader& reader) {
+    std::vector<std::string_view> named;  // without units and other words
+    for (const std::string& word : heading) {
+        if (is_column_name(word)) named.push_back(usual_name(word));
+    }
+    if (std::ranges::count(named, "x") + std::ranges::count(named, "l") == 0) return;
+    if (std::ranges::count(named, "id") == 0) named.insert(named.begin() + 1, "id");  // under another name
+
+    std::vector<std::string_view> read = {"kind", "id", "x", "y", "z", "vx", "vy", "vz", "mass"};
+    if (layout.velocity > layout.position + 3) read.insert(read.begin() + 5, {"l", "b", "r"});
+    const auto [given, wanted] = std::ranges::mismatch(named, read);
+    if (given == named.end() || wanted == read.end()) return;
+    reader.fail(fmt::format("the heading has {} in place of {}; the columns must be '{}'", quote(*given),
+                            quote(*wanted), fmt::join(read, " ")));
+}
 
 FirstColumn first_column_of_initial_bodies(std::string_view text) {
     text = trim(without_byte_order_mark(text));

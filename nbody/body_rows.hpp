@@ -22,6 +22,21 @@ struct RowLayout {
     std::size_t mass = 8;
 };
 
+using ColumnNames = std::vector<std::string>;
+
+/// Whether `name` is one for the column that tells stars from dark bodies, and for any column that is read.
+[[nodiscard]] bool tells_kind(std::string_view name);
+[[nodiscard]] bool is_column_name(std::string_view name);
+
+/// The words of `line`, in lower case, if it is a heading and no other comment.
+[[nodiscard]] std::optional<ColumnNames> heading_in(std::string_view line);
+
+/// The last heading among the lines of `text`, or no name.
+[[nodiscard]] ColumnNames last_heading(std::string_view text);
+
+/// For rows that are read by position: fails if `heading` names the columns in another order than `layout`.
+void check_order(const ColumnNames& heading, const RowLayout& layout, const LineReader& reader);
+
 /// What the first column means, after truncation.
 enum class FirstColumn {
     type,       ///< the type itself, which is never 0

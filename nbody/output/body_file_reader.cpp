@@ -15,30 +15,11 @@
 namespace starstream::nbody {
 namespace {
 
-using Names = std::vector<std::string>;
+using Names = ColumnNames;
 
 constexpr RowLayout full_form{.velocity = 8, .mass = 11};
 
 bool has(const Names& names, std::string_view name) { return std::ranges::find(names, name) != names.end(); }
-
-bool tells_kind(std::string_view name) { return has({"ignore", "type", "kind"}, name); }
-
-bool is_column_name(const std::string& name) {
-    return tells_kind(name) ||
-           has({"id", "x", "y", "z", "l", "b", "r", "v_x", "v_y", "v_z", "vx", "vy", "vz", "mass", "m"},
-               name);
-}
-
-/// The column names in `line`, in lower case, if it is a heading and no other comment.
-std::optional<Names> heading_in(std::string_view line) {
-    constexpr std::size_t most_names = 64;
-    Names names;
-    for (std::string_view word; names.size() < most_names && !(word = next_word(line, " \t,;\"#")).empty();)
-        names.push_back(lower_case(word));
-    const bool heading = (has(names, "v_x") || has(names, "vx")) &&
-                         (tells_kind(names[0]) || std::ranges::all_of(names, is_column_name));
-    return heading ? std::optional(names) : std::nullopt;
-}
 
 bool is_tag(std::string_view line) { return line == "<bodies>" || line == "</bodies>"; }
 
@@ -71,10 +52,7 @@ Preamble read_preamble(std::string_view text, LineReader& reader, std::optional<
             break;
         }
     }
-    for (std::string_view rest = preamble.text; !rest.empty();) {
-        if (std::optional<Names> names = heading_in(next_word(rest, "\r\n")))
-            preamble.heading = std::move(*names);
-    }
+    preamble.heading = last_heading(preamble.text);
     return preamble;
 }
 
@@ -178,6 +156,7 @@ StoredBodies parse_stored_bodies(std::string_view text, const std::string& name,
     const Row first(*line, reader);
     const std::optional<Form> named = form_by_heading(preamble, first, reader);
     const Form form = named ? *named : form_by_width(preamble, first, reader);
+    if (!named) check_order(preamble.heading, form.layout, reader);
     BodyRows rows(reader, form.layout, form.first_column);
     for (; line; line = next_row(reader)) {
         if (is_tag(*line)) continue;

@@ -8,7 +8,9 @@ std::vector<Body> parse_initial_bodies(std::string_view text, const std::string&
     constexpr RowLayout layout;
     LineReader reader(text, name);
     BodyRows rows(reader, layout, first_column_of_initial_bodies(text));
-    while (const std::optional<std::string_view> line = next_row(reader)) {
+    std::optional<std::string_view> line = next_row(reader);
+    if (line) check_order(last_heading({text.begin(), reader.whole_line().begin()}), layout, reader);
+    for (; line; line = next_row(reader)) {
         const Row row(*line, reader);
         // Commas are the mark of -o's rows, where a 1 means the opposite and other columns may come between.
         if (row.has_commas(layout.mass + 1))

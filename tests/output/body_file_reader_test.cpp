@@ -147,6 +147,8 @@ TEST(BodyFileReader, RefusesWhatItCannotTell) {
              {"1,1,2,3,4,5,6,7,8", "every row starts with 1"},
              {"0,1,2,3,4,5,6,7,8,9,10", "no heading"},
              {"# id kind x y z vx vy vz m\n7 -1 2 3 4 5 6 7 8", "the first column must be"},
+             {"kind,id,mass,z,y,x,vz,vy,vx\n-1,1,2,3,4,5,6,7,8", "has 'mass' in place of 'x'"},
+             {"# kind id m [Msun] x [kpc] y z vx vy vz\n-1 1 2 3 4 5 6 7 8", "has 'mass' in place of 'x'"},
              {"# ignore id x y z v_x v_y v_z mass Lambda\n0\t1\t\t3\t4\t5\t6\t7\t8\t9",
               "9 columns, and the heading 10"},
              {"# ignore id x y z v_x v_y v_z mass\n0,1,2,5,3,4,5,6,7,8", "10 columns, and the heading 9"},

@@ -86,5 +86,20 @@ TEST(InitialBodies, AFirstLineThatSaysTypeGivesTypes) {
         testing::ThrowsMessage<InputError>(testing::StartsWith("in.txt, line 3: the type is 0")));
 }
 
+TEST(InitialBodies, AHeadingWithAnotherOrderIsRefused) {
+    for (const char* heading :
+         {"# kind id x y z vx vy vz mass age", "#ignore\tindex\tX\tY\tZ\tv_x\tv_y\tv_z\tweight",
+          "# kind id x [kpc] y [kpc] z [kpc] vx vy vz m", "# mass 12, with x y z and vx vy vz"})
+        EXPECT_THAT(types_of(std::string(heading) + "\n", {"-1"}), testing::ElementsAre(-1)) << heading;
+    for (const char* heading :
+         {"# kind id mass x y z vx vy vz", "# kind id vx vy vz x y z m", "# id kind x y z vx vy vz m",
+          "# ignore id x y z l b r v_x v_y v_z mass", "# ignore id l b r v_x v_y v_z mass"}) {
+        EXPECT_THAT(
+            [&] { types_of(std::string(heading) + "\n", {"-1"}); },
+            testing::ThrowsMessage<InputError>(testing::HasSubstr("must be 'kind id x y z vx vy vz mass'")))
+            << heading;
+    }
+}
+
 }  // namespace
 }  // namespace starstream::nbody
