@@ -113,7 +113,7 @@ TEST(Workunit, AFunctionPotentialSeesOnlyTheTopLevel) {
 
 TEST(Workunit, HistogramSettingsAndTheirOverrides) {
     const auto settings = [](const char* change) { return load_histogram_settings(script_with(change)); };
-    HistogramSettings expected{1, 2, 3, -4, 5, 6, -7, 8, 9, {}, {}, {}};
+    HistogramSettings expected{1, 2, 3, -4, 5, 6, -7, 8, 9, {}, {}, {}, {}};
     EXPECT_EQ(settings(""), expected);
     EXPECT_EQ(settings("with(grid, { L = { 0, 0, 0 }, LErr = { 0, 0, 0 }, nRange = 0, EMDRange = {} })"),
               expected);
