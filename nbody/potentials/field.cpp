@@ -1,156 +1,110 @@
 #include "nbody/potentials/field.hpp"
 
-#include <numbers>
+#include <algorithm>
+#include <cstring>
 
 #include "common/maths.hpp"
-#include "nbody/potentials/field.h"
-#include "nbody/potentials/field_loops.hpp"
-#include "nbody/potentials/lmc_model.hpp"
+#include "nbody/potentials/pose.h"
 
 namespace starstream::nbody {
 namespace {
 
-/// The greatest value of [ln(1 + x) - x / (1 + x)] / x, which makes vhalo an NFW halo's top speed.
-constexpr double nfw_peak = 0.2162165954;
+template <typename T>
+constexpr std::size_t doubles_in = sizeof(T) / sizeof(double);
 
-/// The mass of `Halo.sphericalnfwerkal` is that within this many scale lengths.
-constexpr double erkal_concentration = 15.3;
-
-SsBulge bulge_constants(const Spherical& bulge) {
-    if (bulge.kind == SphericalKind::none) return {};
-    return {.kind = bulge.kind == SphericalKind::hernquist ? SS_PART_HERNQUIST : SS_PART_PLUMMER,
-            .mass = bulge.mass,
-            .a = bulge.scale,
-            .a2 = bulge.scale * bulge.scale};
-}
-
-SsDisk disk_constants(const Disk& disk, const DiskTable::Grid& grid) {
-    SsDisk constants{};
-    constants.mass = disk.mass;
-    constants.a = disk.scale_length;
-    constants.b = disk.scale_height;
-    constants.b2 = disk.scale_height * disk.scale_height;
-    constants.table_start = grid.start;
-    constants.cells = grid.cells;
-    constants.per_unit = grid.per_unit;
-    switch (disk.kind) {
-        case DiskKind::none:
-            break;
-        case DiskKind::miyamoto_nagai:
-            constants.kind = SS_PART_MIYAMOTO_NAGAI;
-            break;
-        case DiskKind::freeman:
-            constants.kind = SS_PART_FREEMAN;
-            break;
-        case DiskKind::double_exponential:
-            constants.kind = SS_PART_DOUBLE_EXPONENTIAL;
-            break;
-        case DiskKind::sech2_exponential:
-            constants.kind = SS_PART_SECH2_EXPONENTIAL;
-            break;
-        case DiskKind::orbiting_bar:
-            constants.kind = SS_PART_BAR;
-            break;
-        case DiskKind::exponential:
-            constants.kind = SS_PART_EXPONENTIAL;
-            break;
-    }
-    return constants;
-}
-
-SsHalo halo_constants(const Halo& halo) {
-    const double a = halo.scale_length;
-    SsHalo constants{};
-    constants.strength = halo.mass;
-    constants.a = a;
-    constants.a2 = a * a;
-    constants.edge = halo.lambda;
-    switch (halo.kind) {
-        case HaloKind::none:
-            break;
-        case HaloKind::logarithmic:
-        case HaloKind::triaxial: {
-            const bool triaxial = halo.kind == HaloKind::triaxial;
-            constants.kind = triaxial ? SS_PART_TRIAXIAL : SS_PART_LOGARITHMIC;
-            constants.strength = 2 * halo.vhalo * halo.vhalo;
-            constants.xx = triaxial ? halo.c1 : 1;
-            constants.yy = triaxial ? halo.c2 : 1;
-            constants.xy = triaxial ? halo.c3 / 2 : 0;
-            constants.zz = 1 / (halo.flatten_z * halo.flatten_z);
-            break;
-        }
-        case HaloKind::nfw:
-            constants.kind = SS_PART_NFW;
-            constants.strength = halo.vhalo * halo.vhalo * a / nfw_peak;
-            break;
-        case HaloKind::nfw_mass:
-            constants.kind = SS_PART_NFW;
-            break;
-        case HaloKind::nfw_erkal:
-            constants.kind = SS_PART_NFW;
-            constants.strength /=
-                maths::log1p(erkal_concentration) - erkal_concentration / (1 + erkal_concentration);
-            break;
-        case HaloKind::hernquist:
-            constants.kind = SS_PART_HERNQUIST;
-            break;
-        case HaloKind::plummer:
-            constants.kind = SS_PART_PLUMMER;
-            break;
-        case HaloKind::wilkinson_evans:
-            constants.kind = SS_PART_WILKINSON_EVANS;
-            break;
-        case HaloKind::allen_santillan:
-            constants.kind = SS_PART_ALLEN_SANTILLAN;
-            constants.shape = halo.gamma - 1;
-            break;
-        case HaloKind::ninkovic: {
-            // Formed as in the density, which is then exactly 0 beyond the edge.
-            const double s = halo.lambda / a;
-            constants.kind = SS_PART_NINKOVIC;
-            constants.strength = 4 * std::numbers::pi / 3 * halo.rho0 * a * a * a;
-            constants.shape = 1 / (1 + s * s * s);
-            break;
-        }
-        case HaloKind::caustic:
-            constants.kind = SS_PART_CAUSTIC;
-            break;
-    }
-    return constants;
+SsPlacement placement_of(const Part& part) {
+    if (!part.axes.empty()) return SS_TILTED;
+    if (part.spin) return SS_TURNED;
+    return part.path || part.origin != Vec3{} ? SS_SHIFTED : SS_CENTRED;
 }
 
 }  // namespace
 
-Field::Field(const Potential& potential) : table_(disk_table(potential)) {
-    constants_.disk = disk_constants(potential.disk, table_->grids[0]);
-    constants_.disk2 = disk_constants(potential.disk2, table_->grids[1]);
-    constants_.halo = halo_constants(potential.halo);
-    constants_.bulge = bulge_constants(potential.spherical);
+Field::Field(std::span<const Part> parts) {
+    for (const Part& part : parts) append(part);
 }
 
-Field::Field(const ExternalField& external) : Field(external.potential.value_or(Potential{})) {
-    if (external.lmc) constants_.lmc = lmc_constants(external.lmc_model);
+Field::Field(std::span<const Part> parts, std::optional<std::uint64_t> path) {
+    for (const Part& part : parts) {
+        if (part.path == path) append(part);
+    }
 }
 
-void Field::add(Simd simd, const SsFieldStep& step, const double* x, const double* y, const double* z,
-                double* ax, double* ay, double* az, std::size_t count) const {
-    SS_SIMD_SELECT(simd, add_field)(constants_, step, table().data(), {x, y, z, count}, ax, ay, az);
+void Field::append(const Part& part) {
+    const Kind& kind = *kinds_.emplace_back(&kind_named(part.kind));
+    const Table& table = *tables_.emplace_back(table_of(part));
+    values_.push_back(table.values.data());
+    SsPart& constants = parts_.emplace_back(kind.constants(part.parameters));
+    constants.grid = table.grid;
+    constants.placement = placement_of(part);
+    if (constants.placement == SS_CENTRED) return;
+    std::ranges::copy(part.axes, constants.axes);
+    constants.motion = static_cast<ss_i64>(doubles_in<Vec3> + placements_.size() * doubles_in<SsPose>);
+    placements_.push_back({part.origin, part.spin, part.path});
 }
 
-Vec3 Field::acceleration(const SsFieldStep& step, Vec3 x) const {
-    return ss_field_acceleration(&constants_, &step, table().data(), x);
+std::vector<double> Field::constants() const {
+    std::vector<double> buffer(1 + parts_.size() * doubles_in<SsPart>);
+    buffer[0] = static_cast<double>(parts_.size());
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+        SsPart part = parts_[i];
+        part.table = std::ssize(buffer);
+        std::memcpy(&buffer[1 + i * doubles_in<SsPart>], &part, sizeof part);
+        buffer.insert(buffer.end(), tables_[i]->values.begin(), tables_[i]->values.end());
+    }
+    return buffer;
 }
 
-void Field::density(Simd simd, const SsFieldStep& step, const double* x, const double* y, const double* z,
-                    double* rho, std::size_t count) const {
-    SS_SIMD_SELECT(simd, find_density)(constants_, step, {x, y, z, count}, rho);
+Motion Field::motion(double time, std::span<const Vec3> carriers, Vec3 frame_acceleration) const {
+    Motion motion;
+    motion.reserve(doubles_in<Vec3> + placements_.size() * doubles_in<SsPose>);
+    for (const double value : {frame_acceleration.x, frame_acceleration.y, frame_acceleration.z})
+        motion.push_back(value);
+    for (const Placement& placement : placements_) {
+        SsPose pose = {placement.origin, 1, 0};
+        if (placement.spin) {
+            const double angle = placement.spin->angle - placement.spin->pattern_speed * time;
+            pose.cosine = maths::cos(angle);
+            pose.sine = maths::sin(angle);
+            pose.centre = ss_turn(pose.centre, pose.cosine, pose.sine);
+        }
+        if (placement.path) pose.centre += carriers[*placement.path];
+        for (const double value : {pose.centre.x, pose.centre.y, pose.centre.z, pose.cosine, pose.sine})
+            motion.push_back(value);
+    }
+    return motion;
 }
 
-SsFieldStep galaxy_at(const Potential& potential, double time) {
-    const Disk& bar = potential.disk2;
-    if (bar.kind != DiskKind::orbiting_bar) return {.lmc = {}, .bar_cos = 1, .bar_sin = 0};
-    const double angle = bar.start_angle - bar.pattern_speed * time;
-    return {.lmc = {}, .bar_cos = maths::cos(angle), .bar_sin = maths::sin(angle)};
+bool Field::moves() const {
+    return std::ranges::any_of(placements_,
+                               [](const Placement& placement) { return placement.spin || placement.path; });
+}
+
+FieldParts Field::view(const Motion& motion) const {
+    return {parts_.data(), values_.data(), parts_.size(), motion.data()};
+}
+
+void Field::add(Simd simd, const Motion& motion, FieldPoints points, double* ax, double* ay,
+                double* az) const {
+    SS_SIMD_SELECT(simd, add_field)(view(motion), points, ax, ay, az);
+}
+
+Vec3 Field::acceleration(const Motion& motion, Vec3 x) const {
+    static const auto field_at = SS_SIMD_SELECT(best_simd(), field_at);
+    return field_at(view(motion), x);
+}
+
+void Field::density(Simd simd, const Motion& motion, FieldPoints points, double* rho) const {
+    SS_SIMD_SELECT(simd, find_density)(view(motion), points, rho);
+}
+
+double Field::potential(const Motion& motion, Vec3 x) const {
+    double sum = 0;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+        const SsPart& part = parts_[i];
+        sum += kinds_[i]->potential(part, *tables_[i], ss_into_part(&part, ss_pose(&part, motion.data()), x));
+    }
+    return sum;
 }
 
 }  // namespace starstream::nbody

@@ -1,47 +1,66 @@
-// The external field on the host: its constants for a kernel, and the same bits on the CPU.
+// A list of parts, made ready: its constants for a kernel, and the same bits on the CPU.
 #pragma once
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "common/simd.hpp"
-#include "nbody/potentials/disk_table.hpp"
-#include "nbody/potentials/external_field.hpp"
-#include "nbody/potentials/field_constants.h"
+#include "nbody/potentials/field_loops.hpp"
+#include "nbody/potentials/kind.hpp"
 
 namespace starstream::nbody {
 
-/// Immutable, so any number of threads may share one.
+/// Where a field's parts are at one moment, in the layout of field.h.
+using Motion = std::vector<double>;
+
+/// Immutable, so any number of threads may share one. Its accelerations lack the frame's.
 class Field {
 public:
-    /// The potential, if there is one, and the LMC's pull. A Lua function is the caller's to add.
-    explicit Field(const ExternalField& external);
+    explicit Field(std::span<const Part> parts);
 
-    /// The Galaxy alone.
-    explicit Field(const Potential& potential);
+    /// Those of the parts that are carried by this path, or by none.
+    Field(std::span<const Part> parts, std::optional<std::uint64_t> path);
 
-    /// The first and third arguments of ss_field_acceleration(). The table is often empty.
-    [[nodiscard]] const SsField& constants() const { return constants_; }
-    [[nodiscard]] std::span<const double> table() const { return table_->values; }
+    /// The first argument of ss_field_acceleration().
+    [[nodiscard]] std::vector<double> constants() const;
 
-    /// Adds ss_field_acceleration() at each of `count` points to (ax, ay, az).
-    void add(Simd simd, const SsFieldStep& step, const double* x, const double* y, const double* z,
-             double* ax, double* ay, double* az, std::size_t count) const;
+    /// The second, at `time` Gyr from today, with each path at its place in `carriers`.
+    [[nodiscard]] Motion motion(double time, std::span<const Vec3> carriers = {},
+                                Vec3 frame_acceleration = {}) const;
+
+    /// Whether motion() depends on the time or on a path.
+    [[nodiscard]] bool moves() const;
+
+    /// Adds ss_field_acceleration() at each point to (ax, ay, az).
+    void add(Simd simd, const Motion& motion, FieldPoints points, double* ax, double* ay, double* az) const;
 
     /// ss_field_acceleration() at one point.
-    [[nodiscard]] Vec3 acceleration(const SsFieldStep& step, Vec3 x) const;
+    [[nodiscard]] Vec3 acceleration(const Motion& motion, Vec3 x) const;
 
-    /// Writes the Galaxy's density at each of `count` points. The thin disk and the caustics have none.
-    void density(Simd simd, const SsFieldStep& step, const double* x, const double* y, const double* z,
-                 double* rho, std::size_t count) const;
+    /// Writes the density at each point. Freeman's disk and the caustics have none.
+    void density(Simd simd, const Motion& motion, FieldPoints points, double* rho) const;
+
+    /// Phi, in kpc^2/Gyr^2.
+    [[nodiscard]] double potential(const Motion& motion, Vec3 x) const;
 
 private:
-    SsField constants_{};
-    std::shared_ptr<const DiskTable> table_;
-};
+    struct Placement {
+        Vec3 origin;
+        std::optional<Spin> spin;
+        std::optional<std::uint64_t> path;
+    };
 
-/// The bar's angle at `time`, in Gyr from the present day, with the LMC left at the origin.
-[[nodiscard]] SsFieldStep galaxy_at(const Potential& potential, double time);
+    void append(const Part& part);
+    [[nodiscard]] FieldParts view(const Motion& motion) const;
+
+    std::vector<SsPart> parts_;
+    std::vector<const Kind*> kinds_;
+    std::vector<std::shared_ptr<const Table>> tables_;
+    std::vector<const double*> values_;  ///< of each table
+    std::vector<Placement> placements_;  ///< of the parts that are not centred
+};
 
 }  // namespace starstream::nbody

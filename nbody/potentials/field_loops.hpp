@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "common/simd.hpp"
-#include "nbody/potentials/field_constants.h"
+#include "nbody/potentials/kinds/constants.h"
 
 namespace starstream::nbody {
 
@@ -15,9 +15,16 @@ struct FieldPoints {
     std::size_t count;
 };
 
-SS_SIMD_DECLARE(void add_field(const SsField& field, const SsFieldStep& step, const double* table,
-                               FieldPoints points, double* ax, double* ay, double* az))
-SS_SIMD_DECLARE(void find_density(const SsField& field, const SsFieldStep& step, FieldPoints points,
-                                  double* rho))
+struct FieldParts {
+    const SsPart* parts;
+    const double* const* tables;
+    std::size_t count;
+    const double* motion;
+};
+
+SS_SIMD_DECLARE(void add_field(const FieldParts& field, FieldPoints points, double* ax, double* ay,
+                               double* az))
+SS_SIMD_DECLARE(void find_density(const FieldParts& field, FieldPoints points, double* rho))
+SS_SIMD_DECLARE(SsVec3 field_at(const FieldParts& field, SsVec3 x))
 
 }  // namespace starstream::nbody

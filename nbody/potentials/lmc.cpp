@@ -1,13 +1,7 @@
 #include "nbody/potentials/lmc.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
-#include <numbers>
-
 #include "common/error.hpp"
-#include "common/maths.hpp"
+#include "nbody/potentials/friction.hpp"
 
 namespace starstream::nbody {
 namespace {
@@ -17,67 +11,53 @@ constexpr int panels = 10;
 constexpr int nodes_per_panel = 5;
 constexpr double reach_in_halo_scales = 50;
 
-// The LMC itself follows the nodes, repeated to fill the last vector.
-constexpr std::size_t points = 56;
-
-constexpr double least_speed = 0x1p-8;
+double total_mass(const LmcModel& model) {
+    if (model.profile != LmcProfile::cut_off) return model.mass;
+    const Part part = lmc_part(model);
+    return kind_named(part.kind).constants(part.parameters).total_mass;
+}
 
 }  // namespace
 
-LmcForces::LmcForces(const Potential& potential, const LmcModel& model)
-    : galaxy_(potential),
-      model_(model),
-      total_mass_(lmc_constants(model).total_mass),
-      reach_(reach_in_halo_scales * (potential.halo.scale_length == 0 ? 1 : potential.halo.scale_length)) {
+LmcForces::LmcForces(std::span<const Part> parts, const LmcModel& model, double reach)
+    : galaxy_(parts, std::nullopt), model_(model), total_mass_(total_mass(model)), reach_(reach) {
     const std::vector<QuadratureNode> rule = gauss_legendre(nodes_per_panel);
     for (int panel = 0; panel < panels; ++panel) {
         for (const QuadratureNode& node : rule)
             nodes_.push_back({(panel + node.x) / panels, node.weight / panels});
     }
-    nodes_.resize(points, {0, 0});
+    nodes_.resize(Ray::size, {0, 0});  // the rest are at the LMC itself
 }
 
-LmcForces::Medium LmcForces::medium(const SsFieldStep& step, Vec3 position) const {
-    const double radius = length(position);
-    const Vec3 outward = position / radius;
-    const double span = reach_ - radius;
-    std::array<double, points> x, y, z, rho;
-    for (std::size_t i = 0; i < points; ++i) {
-        const double s = radius + span * nodes_[i].x;
-        x[i] = s * outward.x;
-        y[i] = s * outward.y;
-        z[i] = s * outward.z;
-    }
-    std::array<double, points> gx{}, gy{}, gz{};
-    galaxy_.density(simd_, step, x.data(), y.data(), z.data(), rho.data(), points);
-    galaxy_.add(simd_, step, x.data(), y.data(), z.data(), gx.data(), gy.data(), gz.data(), points);
-
-    double pressure = 0;
-    for (std::size_t i = 0; i < points; ++i) {
-        if (rho[i] < 0) {
-            throw InputError(
-                fmt::format("the LMC's friction is undefined: the potential's density is negative at "
-                            "({:.4g}, {:.4g}, {:.4g})",
-                            x[i], y[i], z[i]));
-        }
-        pressure += nodes_[i].weight * rho[i] * std::abs(dot({gx[i], gy[i], gz[i]}, outward));
-    }
-    return {rho.back(), rho.back() > 0 ? span * pressure / rho.back() : 0};
-}
-
-Vec3 LmcForces::acceleration(const SsFieldStep& step, const PhasePoint& lmc) const {
-    const Vec3 pull = galaxy_.acceleration(step, lmc.position);
+Vec3 LmcForces::acceleration(double time, const PhasePoint& lmc) const {
+    const Motion motion = galaxy_.motion(time);
+    const Vec3 pull = galaxy_.acceleration(motion, lmc.position);
     const double radius = length(lmc.position);
     if (!model_.friction || !(radius > 0 && radius < reach_)) return pull;
-    const auto [density, dispersion2] = medium(step, lmc.position);
-    if (!(dispersion2 > 0)) return pull;
 
-    const double speed = std::max(length(lmc.velocity), least_speed);
-    const double chi = speed / std::sqrt(2 * dispersion2);
-    const double slower = maths::erf(chi) - 2 * std::numbers::inv_sqrtpi * chi * maths::exp(-chi * chi);
-    const double drag =
-        4 * std::numbers::pi * total_mass_ * model_.coulomb_logarithm(radius) * density * slower;
-    return pull - lmc.velocity * (drag / (speed * speed * speed));
+    const double span = reach_ - radius;
+    Ray ray{lmc.position / radius, {}, {}};
+    for (std::size_t i = 0; i < Ray::size; ++i) {
+        ray.radii[i] = radius + span * nodes_[i].x;
+        ray.weights[i] = nodes_[i].weight;
+    }
+    const RayProfile profile = profile_along(ray, galaxy_, motion);
+    for (std::size_t i = 0; i < Ray::size; ++i) {
+        if (!(profile.density[i] < 0)) continue;
+        const Vec3 x = ray.radii[i] * ray.outward;
+        throw InputError(
+            fmt::format("the LMC's friction is undefined: the potential's density is negative at "
+                        "({:.4g}, {:.4g}, {:.4g})",
+                        x.x, x.y, x.z));
+    }
+    const double density = profile.density.back();
+    const double dispersion2 = density > 0 ? span * profile.pressure / density : 0;
+    if (!(dispersion2 > 0)) return pull;
+    return pull - drag(total_mass_, model_.coulomb_logarithm(radius), density, dispersion2, lmc.velocity);
+}
+
+double friction_reach(const Halo& halo) {
+    return reach_in_halo_scales * (halo.scale_length == 0 ? 1 : halo.scale_length);
 }
 
 }  // namespace starstream::nbody

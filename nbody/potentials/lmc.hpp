@@ -1,4 +1,4 @@
-// What moves the LMC: the Galaxy's pull, and Chandrasekhar's dynamical friction.
+// What moves a workunit's LMC: the Galaxy's pull, and dynamical friction.
 #pragma once
 
 #include <vector>
@@ -6,33 +6,29 @@
 #include "common/gauss_legendre.hpp"
 #include "nbody/potentials/field.hpp"
 #include "nbody/potentials/lmc_model.hpp"
-#include "nbody/potentials/orbits.hpp"
+#include "nbody/potentials/phase_point.hpp"
 
 namespace starstream::nbody {
 
 class LmcForces {
 public:
-    LmcForces(const Potential& potential, const LmcModel& model);
+    /// The Galaxy is the parts that have no path. At `reach` kpc the dispersion's integral, and all friction,
+    /// ends.
+    LmcForces(std::span<const Part> parts, const LmcModel& model, double reach);
 
-    [[nodiscard]] const Field& galaxy() const { return galaxy_; }
-
-    /// The pull plus the friction. Throws InputError if the friction meets a negative density.
-    [[nodiscard]] Vec3 acceleration(const SsFieldStep& step, const PhasePoint& lmc) const;
+    /// The pull plus the friction, at `time` Gyr from today. Throws InputError if the friction meets a
+    /// negative density.
+    [[nodiscard]] Vec3 acceleration(double time, const PhasePoint& lmc) const;
 
 private:
-    /// The density at x, and the square of the velocity dispersion there by Jeans's equation.
-    struct Medium {
-        double density;
-        double dispersion2;
-    };
-    [[nodiscard]] Medium medium(const SsFieldStep& step, Vec3 x) const;
-
     Field galaxy_;
     LmcModel model_;
     double total_mass_;
-    double reach_;  ///< the radius at which the dispersion's integral, and all friction, ends
+    double reach_;
     std::vector<QuadratureNode> nodes_;
-    Simd simd_ = best_simd();
 };
+
+/// The reach of friction in a workunit's Galaxy.
+[[nodiscard]] double friction_reach(const Halo& halo);
 
 }  // namespace starstream::nbody

@@ -1,11 +1,26 @@
 #include "nbody/potentials/lmc_model.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 #include "common/maths.hpp"
 #include "nbody/key_checks.hpp"
 
 namespace starstream::nbody {
+namespace {
+
+/// The modified Bessel function K_order(u): the integral of exp(-u cosh t) cosh(order t) over t > 0.
+double bessel_k(int order, double u) {
+    constexpr double underflow = 750;
+    const double step = 0.125 / std::sqrt(1 + u);
+    double sum = maths::exp(-u) / 2;
+    for (int i = 1; u * maths::cosh(i * step) < underflow; ++i) {
+        sum += maths::exp(-u * maths::cosh(i * step)) * maths::cosh(order * i * step);
+    }
+    return sum * step;
+}
+
+}  // namespace
 
 double LmcModel::coulomb_logarithm(double distance) const {
     return coulomb_is_length() ? std::max(0.0, maths::log(distance / (1.22 * coulomb_log))) : coulomb_log;
@@ -35,21 +50,20 @@ void validate(const LmcModel& model, std::string_view owner) {
     }
 }
 
-SsLmc lmc_constants(const LmcModel& model) {
-    const double a = model.scale;
-    SsLmc lmc{};
-    lmc.kind = model.profile == LmcProfile::plummer ? SS_PART_PLUMMER : SS_PART_HERNQUIST;
-    lmc.mass = lmc.total_mass = model.mass;
-    lmc.a = a;
-    lmc.a2 = a * a;
-    if (model.profile != LmcProfile::cut_off) return lmc;
-    const double c = model.cutoff;
-    const double inside = model.mass * (c / (c + a)) * (c / (c + a));
-    lmc.kind = SS_PART_CUT_HERNQUIST;
-    lmc.cutoff = c;
-    lmc.tail = inside * a / (c + a);
-    lmc.total_mass = inside + lmc.tail * maths::exp(-2);
-    return lmc;
+Part lmc_part(const LmcModel& model) {
+    if (model.profile == LmcProfile::cut_off)
+        return {.kind = "cut Hernquist", .parameters = {model.mass, model.scale, model.cutoff}, .path = 0};
+    return {.kind = model.profile == LmcProfile::plummer ? "Plummer" : "Hernquist",
+            .parameters = {model.mass, model.scale},
+            .path = 0};
+}
+
+double default_coulomb_log(double lmc_scale, const Halo& halo) {
+    if (halo.scale_length == 0) return 0;
+    const double u = std::numbers::pi * lmc_scale / halo.scale_length;
+    KeyChecks{"reverseOrbit_LMC without coulomb_log"}.require(u > 1e-100, "LMCscale", "positive", lmc_scale);
+    const double k1 = bessel_k(1, u);
+    return u * u * (bessel_k(0, u) * bessel_k(2, u) - k1 * k1) / 2;
 }
 
 }  // namespace starstream::nbody

@@ -4,7 +4,8 @@
 #include <string_view>
 
 #include "nbody/context.hpp"
-#include "nbody/potentials/field_constants.h"
+#include "nbody/potentials/part.hpp"
+#include "nbody/potentials/potential.hpp"
 
 namespace starstream::nbody {
 
@@ -28,6 +29,10 @@ struct LmcModel {
 /// Throws an InputError that names `owner` and the Lua key.
 void validate(const LmcModel& model, std::string_view owner);
 
-[[nodiscard]] SsLmc lmc_constants(const LmcModel& model);
+/// It is carried by path 0.
+[[nodiscard]] Part lmc_part(const LmcModel& model);
+
+/// The Coulomb logarithm of a workunit of version 1.80, which gives none.
+[[nodiscard]] double default_coulomb_log(double lmc_scale, const Halo& halo);
 
 }  // namespace starstream::nbody

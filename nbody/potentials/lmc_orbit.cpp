@@ -1,12 +1,10 @@
 #include "nbody/potentials/lmc_orbit.hpp"
 
 #include <algorithm>
-#include <numbers>
 
-#include "common/maths.hpp"
 #include "nbody/key_checks.hpp"
-#include "nbody/potentials/field.h"
 #include "nbody/potentials/lmc.hpp"
+#include "nbody/potentials/workunit_parts.hpp"
 
 namespace starstream::nbody {
 namespace {
@@ -20,15 +18,21 @@ constexpr double most_missing_shifts = 20;
 /// The most steps of a run with the LMC: as many as the longest orbit records, back and forth.
 constexpr std::int64_t max_shifts = 2 * max_orbit_steps / steps_per_shift;
 
+std::vector<Part> galaxy_and_lmc(const LmcOrbitInputs& inputs) {
+    std::vector<Part> parts = parts_of(inputs.potential);
+    parts.push_back(lmc_part(inputs.model));
+    return parts;
+}
+
 /// The point and the LMC on their way from the present day.
 class Leg {
 public:
     Leg(const LmcOrbitInputs& inputs, Direction direction)
         : point{inputs.today},
           lmc{inputs.lmc_today},
-          potential_(inputs.potential),
-          forces_(inputs.potential, inputs.model),
-          sphere_(lmc_constants(inputs.model)),
+          forces_(parts_of(inputs.potential), inputs.model, friction_reach(inputs.potential.halo)),
+          sphere_(std::vector{lmc_part(inputs.model)}),
+          both_(galaxy_and_lmc(inputs)),
           sign_(direction == Direction::forward ? 1 : -1),
           dt_(sign_ * inputs.dt) {
         accelerate(0);
@@ -48,16 +52,15 @@ public:
 
 private:
     void accelerate(double time) {
-        const SsFieldStep galaxy = galaxy_at(potential_, time);
-        const Vec3 pull = forces_.galaxy().acceleration(galaxy, point.position);
-        shift = -ss_add_lmc({}, sphere_.kind, &sphere_, lmc.position);
-        point.acceleration = ss_add_lmc(pull, sphere_.kind, &sphere_, lmc.position - point.position) + shift;
-        lmc.acceleration = forces_.acceleration(galaxy, lmc) + shift;
+        const std::span<const Vec3> carrier(&lmc.position, 1);
+        shift = -sphere_.acceleration(sphere_.motion(time, carrier), {});
+        point.acceleration = both_.acceleration(both_.motion(time, carrier), point.position) + shift;
+        lmc.acceleration = forces_.acceleration(time, lmc) + shift;
     }
 
-    Potential potential_;
     LmcForces forces_;
-    SsLmc sphere_;
+    Field sphere_;
+    Field both_;
     double sign_;
     double dt_;
 };
@@ -110,17 +113,6 @@ std::vector<Vec3> shifts_by_time(const LmcOrbit& orbit, const Context& context,
     return shifts;
 }
 
-/// The modified Bessel function K_order(u): the integral of exp(-u cosh t) cosh(order t) over t > 0.
-double bessel_k(int order, double u) {
-    constexpr double underflow = 750;
-    const double step = 0.125 / std::sqrt(1 + u);
-    double sum = maths::exp(-u) / 2;
-    for (int i = 1; u * maths::cosh(i * step) < underflow; ++i) {
-        sum += maths::exp(-u * maths::cosh(i * step)) * maths::cosh(order * i * step);
-    }
-    return sum * step;
-}
-
 }  // namespace
 
 LmcOrbit reverse_orbit_with_lmc(const LmcOrbitInputs& inputs, const std::function<void()>& poll) {
@@ -166,14 +158,6 @@ LmcStart lmc_start(LmcOrbit orbit, const Context& context, const std::function<v
         orbit.lmc.shifts = shifts_by_time(orbit, context, poll);
     }
     return std::move(orbit.lmc);
-}
-
-double default_coulomb_log(double lmc_scale, const Halo& halo) {
-    if (halo.scale_length == 0) return 0;
-    const double u = std::numbers::pi * lmc_scale / halo.scale_length;
-    KeyChecks{"reverseOrbit_LMC without coulomb_log"}.require(u > 1e-100, "LMCscale", "positive", lmc_scale);
-    const double k1 = bessel_k(1, u);
-    return u * u * (bessel_k(0, u) * bessel_k(2, u) - k1 * k1) / 2;
 }
 
 }  // namespace starstream::nbody

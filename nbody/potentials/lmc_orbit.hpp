@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "nbody/potentials/lmc_model.hpp"
+#include "nbody/potentials/external_field.hpp"
 #include "nbody/potentials/orbits.hpp"
 
 namespace starstream::nbody {
@@ -34,8 +34,5 @@ struct LmcOrbit {
 /// The LMC's start, with a shift for each step of this run. Throws InputError if the orbit is too short.
 [[nodiscard]] LmcStart lmc_start(LmcOrbit orbit, const Context& context,
                                  const std::function<void()>& poll = {});
-
-/// The Coulomb logarithm of a workunit of version 1.80, which gives none.
-[[nodiscard]] double default_coulomb_log(double lmc_scale, const Halo& halo);
 
 }  // namespace starstream::nbody

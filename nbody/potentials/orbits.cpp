@@ -1,6 +1,7 @@
 #include "nbody/potentials/orbits.hpp"
 
 #include "nbody/potentials/field.hpp"
+#include "nbody/potentials/workunit_parts.hpp"
 
 namespace starstream::nbody {
 
@@ -17,20 +18,16 @@ PhasePoint integrate_orbit(const Potential& potential, PhasePoint today, Directi
                            const std::function<void(const PhasePoint&)>& visit) {
     const bool forward = direction == Direction::forward;
     check_span({"orbit"}, forward ? "tstopf" : "tstop", duration, dt);
-    const Field galaxy(potential);
+    const Field galaxy(parts_of(potential));
     const double sign = forward ? 1 : -1;
-    Orbiter point{today, galaxy.acceleration(galaxy_at(potential, 0), today.position)};
+    Orbiter point{today, galaxy.acceleration(galaxy.motion(0), today.position)};
     for_each_step(duration, dt, poll, [&](double elapsed) {
         point.kick_and_drift(sign * dt);
-        point.acceleration = galaxy.acceleration(galaxy_at(potential, sign * elapsed), point.position);
+        point.acceleration = galaxy.acceleration(galaxy.motion(sign * elapsed), point.position);
         point.kick(sign * dt);
         if (visit) visit(point);
     });
     return {point.position, point.velocity};
-}
-
-Vec3 acceleration(const Potential& potential, Vec3 x) {
-    return Field(potential).acceleration(galaxy_at(potential, 0), x);
 }
 
 }  // namespace starstream::nbody

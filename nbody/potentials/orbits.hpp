@@ -1,5 +1,5 @@
-// Orbits of a test point, from the present day. The potential must be a validated() one. Each function
-// throws InputError for a step or duration that is not finite, a step that is not positive, or more
+// A workunit's orbits of a test point, from the present day. The potential must be a validated() one. Each
+// function throws InputError for a step or duration that is not finite, a step that is not positive, or more
 // than max_orbit_steps steps.
 #pragma once
 
@@ -7,7 +7,8 @@
 #include <functional>
 
 #include "nbody/key_checks.hpp"
-#include "nbody/potentials/external_field.hpp"
+#include "nbody/potentials/phase_point.hpp"
+#include "nbody/potentials/potential.hpp"
 
 namespace starstream::nbody {
 
@@ -15,22 +16,6 @@ inline constexpr std::int64_t max_orbit_steps = 50'000'000;
 
 /// An orbit calls its `poll` at its start and then once in this many steps. What it throws passes through.
 inline constexpr std::int64_t orbit_steps_per_poll = 1024;
-
-struct PhasePoint {
-    Vec3 position{};
-    Vec3 velocity{};
-};
-
-/// A point in a leapfrog, with its latest acceleration.
-struct Orbiter : PhasePoint {
-    Vec3 acceleration{};
-
-    void kick(double dt) { velocity += acceleration * (dt / 2); }
-    void kick_and_drift(double dt) {
-        kick(dt);
-        position += velocity * dt;
-    }
-};
 
 enum class Direction { backward, forward };
 
@@ -54,8 +39,5 @@ void for_each_step(double duration, double dt, const std::function<void()>& poll
 [[nodiscard]] PhasePoint integrate_orbit(const Potential& potential, PhasePoint today, Direction direction,
                                          double duration, double dt, const std::function<void()>& poll = {},
                                          const std::function<void(const PhasePoint&)>& visit = {});
-
-/// Lua's `potential:acceleration(x)`, at the present day. The potential need not be validated.
-[[nodiscard]] Vec3 acceleration(const Potential& potential, Vec3 x);
 
 }  // namespace starstream::nbody

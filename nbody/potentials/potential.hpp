@@ -78,4 +78,9 @@ struct Potential {
     bool operator==(const Potential&) const = default;
 };
 
+/// The name of a kind's Lua constructor, from kinds(). It is null for a number that is no enumerator.
+[[nodiscard]] const char* name_of(SphericalKind kind);
+[[nodiscard]] const char* name_of(DiskKind kind);
+[[nodiscard]] const char* name_of(HaloKind kind);
+
 }  // namespace starstream::nbody

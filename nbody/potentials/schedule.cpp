@@ -7,28 +7,30 @@
 
 namespace starstream::nbody {
 
-class FieldSchedule::Path {
+/// It is integrated as far as it is asked for, and then kept.
+class FieldSchedule::LmcPath {
 public:
-    Path(const LmcModel& model, const Potential& potential, const LmcStart& start)
-        : forces_(potential, model), shifts_(start.shifts), points_{{start.position, start.velocity}} {}
+    LmcPath(std::span<const Part> parts, const WorkunitLmc& lmc)
+        : forces_(parts, lmc.model, lmc.reach),
+          shifts_(lmc.start.shifts),
+          points_{{lmc.start.position, lmc.start.velocity}} {}
 
     [[nodiscard]] Vec3 shift(std::size_t n) const { return n < shifts_.size() ? shifts_[n] : Vec3{}; }
 
-    PhasePoint after(std::int64_t steps, const FieldSchedule& schedule) {
-        const auto wanted = static_cast<std::size_t>(steps);
-        while (points_.size() <= wanted) {
+    Vec3 position(std::size_t steps, const FieldSchedule& schedule) {
+        while (points_.size() <= steps) {
             const std::size_t n = points_.size() - 1;
-            const SsFieldStep galaxy = schedule.galaxy_in_step(static_cast<std::int64_t>(n));
+            const double time = schedule.time_after(static_cast<std::int64_t>(n));
             const double half = schedule.timestep_ / 2;
             // The drift comes before the first kick, as in the original: fitted models depend on it.
             PhasePoint lmc = points_.back();
-            const Vec3 first = forces_.acceleration(galaxy, lmc);
+            const Vec3 first = forces_.acceleration(time, lmc);
             lmc.position += lmc.velocity * schedule.timestep_;
             lmc.velocity += (first + shift(n)) * half;
-            lmc.velocity += (forces_.acceleration(galaxy, lmc) + shift(n + 1)) * half;
+            lmc.velocity += (forces_.acceleration(time, lmc) + shift(n + 1)) * half;
             points_.push_back(lmc);
         }
-        return points_[wanted];
+        return points_[steps].position;
     }
 
 private:
@@ -38,36 +40,27 @@ private:
 };
 
 FieldSchedule::FieldSchedule(const ExternalField& external, double timestep, double present_time)
-    : potential_(external.potential.value_or(Potential{})),
+    : moving_(external),
       timestep_(timestep),
       present_time_(present_time),
-      lmc_(external.lmc ? std::make_unique<Path>(external.lmc_model, potential_, *external.lmc) : nullptr) {}
+      bar_lags_(external.from_workunit),
+      lmc_(external.lmc ? std::make_unique<LmcPath>(external.parts, *external.lmc) : nullptr) {}
 
 FieldSchedule::~FieldSchedule() = default;
 FieldSchedule::FieldSchedule(FieldSchedule&&) noexcept = default;
 FieldSchedule& FieldSchedule::operator=(FieldSchedule&&) noexcept = default;
 
-SsFieldStep FieldSchedule::galaxy_in_step(std::int64_t n) const {
-    return galaxy_at(potential_, static_cast<double>(n) * timestep_ - present_time_);
+double FieldSchedule::time_after(std::int64_t steps) const {
+    return static_cast<double>(steps) * timestep_ - present_time_;
 }
 
-SsFieldStep FieldSchedule::after(std::int64_t steps) const {
-    // The bar lags by one step, as in the original: a step's forces use the time at which it began.
-    SsFieldStep step = galaxy_in_step(std::max<std::int64_t>(steps - 1, 0));
-    step.lmc = lmc_position(steps);
-    return step;
-}
-
-Vec3 FieldSchedule::shift(std::int64_t n) const {
-    return lmc_ ? lmc_->shift(static_cast<std::size_t>(n)) : Vec3{};
-}
-
-Vec3 FieldSchedule::lmc_position(std::int64_t steps) const {
-    return lmc_ ? lmc_->after(steps, *this).position : Vec3{};
-}
-
-Vec3 FieldSchedule::lmc_velocity(std::int64_t steps) const {
-    return lmc_ ? lmc_->after(steps, *this).velocity : Vec3{};
+Motion FieldSchedule::after(std::int64_t steps) const {
+    // In the original a step's forces use the time at which it began.
+    const double time = time_after(bar_lags_ ? std::max<std::int64_t>(steps - 1, 0) : steps);
+    if (!lmc_) return moving_.at(time);
+    const auto n = static_cast<std::size_t>(steps);
+    const Vec3 lmc = lmc_->position(n, *this);
+    return field().motion(time, {&lmc, 1}, lmc_->shift(n));
 }
 
 }  // namespace starstream::nbody

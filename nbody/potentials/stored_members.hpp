@@ -5,7 +5,6 @@
 #include <concepts>
 #include <type_traits>
 
-#include "nbody/potentials/orbits.hpp"
 #include "nbody/potentials/workunit_field.hpp"
 
 namespace starstream::nbody {
@@ -30,10 +29,28 @@ void members(auto& io, Is<Potential> auto& p) {
 /// All but the function.
 void members(auto& io, Is<WorkunitField> auto& field) { io(field.potential, field.lmc); }
 
-/// All but the function.
+void members(auto& io, Is<Table> auto& table) {
+    auto& grid = table.grid;
+    io(grid.cells, grid.lmax, grid.mmax, grid.start, grid.per_unit, table.values);
+}
+
+void members(auto& io, Is<Spin> auto& spin) { io(spin.angle, spin.pattern_speed); }
+
+void members(auto& io, Is<Part> auto& p) {
+    io(p.kind, p.parameters, p.table, p.axes, p.origin, p.spin, p.path);
+}
+
+void members(auto& io, Is<Friction> auto& f) { io(f.mass, f.coulomb_log, f.least_impact); }
+void members(auto& io, Is<Path> auto& path) { io(path.times, path.points, path.reflex, path.friction); }
+
+void members(auto& io, Is<WorkunitLmc> auto& lmc) {
+    auto& m = lmc.model;
+    io(lmc.start, m.profile, m.mass, m.scale, m.cutoff, m.friction, m.coulomb_log, m.level, lmc.reach);
+}
+
+/// All but the function. What is read needs validate().
 void members(auto& io, Is<ExternalField> auto& field) {
-    auto& m = field.lmc_model;
-    io(field.potential, field.lmc, m.profile, m.mass, m.scale, m.cutoff, m.friction, m.coulomb_log, m.level);
+    io(field.parts, field.paths, field.lmc, field.from_workunit);
 }
 
 }  // namespace starstream::nbody

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "common/log.hpp"
-#include "nbody/potentials/field.hpp"
 #include "nbody/potentials/schedule.hpp"
 #include "nbody/present_time.hpp"
 
@@ -27,11 +26,10 @@ TracerEnd follow_tracer(const Context& context, const WorkunitField& described, 
     const double dt = described.lmc ? context.timestep : std::max(context.timestep, duration / most_steps);
     const auto steps = static_cast<std::int64_t>(duration / dt);
 
-    const Field field(external);
     const FieldSchedule schedule(external, dt, first_present_time(context, context));
     Orbiter tracer{orbit.start};
     const auto accelerate = [&](std::int64_t n) {
-        tracer.acceleration = field.acceleration(schedule.after(n), tracer.position) + schedule.shift(n);
+        tracer.acceleration = schedule.moving().acceleration(schedule.after(n), tracer.position);
         if (external.function) tracer.acceleration += external.function(tracer.position);
     };
     accelerate(0);

@@ -4,21 +4,23 @@
 
 #include "common/log.hpp"
 #include "common/maths.hpp"
-#include "nbody/key_checks.hpp"
+#include "nbody/potentials/workunit_parts.hpp"
 
 namespace starstream::nbody {
 namespace {
 
-void validate(const Disk& disk, std::string_view slot) {
-    const KeyChecks check{slot};
-    check.positive("mass", disk.mass);
-    if (disk.kind == DiskKind::none) return;
-    check.positive("scaleLength", disk.scale_length);
-    if (disk.kind == DiskKind::orbiting_bar) {
-        check.finite("patternSpeed", disk.pattern_speed);
-        check.finite("startAngle", disk.start_angle);
-    } else if (disk.kind != DiskKind::freeman && disk.kind != DiskKind::exponential) {
-        check.positive("scaleHeight", disk.scale_height);
+/// The masses and lengths of a bulge or a disk are positive, and its other keys finite.
+template <typename Slot>
+void check_keys(const KeyChecks& check, const Slot& slot) {
+    const auto [kind, form] = lua_entry(slot.kind);
+    if (form == nullptr) return;
+    for (std::size_t i = 0; i < form->keys.size(); ++i) {
+        const char* key = form->keys[i];
+        if (i < kind->parameters.size()) {
+            check.positive(key, value_of(slot, key));
+        } else {
+            check.finite(key, value_of(slot, key));
+        }
     }
 }
 
@@ -33,30 +35,17 @@ bool has_positive_density(const Halo& triaxial) {
 
 }  // namespace
 
-void validate(const Spherical& spherical) {
-    if (spherical.kind == SphericalKind::none) return;
-    const KeyChecks check{"spherical"};
-    check.positive("mass", spherical.mass);
-    check.positive("scale", spherical.scale);
-}
+void validate(const Spherical& spherical) { check_keys({"spherical"}, spherical); }
 
 Halo validated(Halo halo) {
     if (halo.kind == HaloKind::none || halo.kind == HaloKind::caustic) return halo;
     const KeyChecks check{"halo"};
-    check.finite("vhalo", halo.vhalo);
-    check.finite("scaleLength", halo.scale_length);
-    check.finite("flattenX", halo.flatten_x);
-    check.finite("flattenY", halo.flatten_y);
-    check.finite("flattenZ", halo.flatten_z);
-    check.finite("triaxAngle", halo.triax_angle);
-    check.finite("mass", halo.mass);
-    check.finite("gamma", halo.gamma);
-    check.finite("lambda", halo.lambda);
-    check.finite("rho0", halo.rho0);
-    if (halo.kind == HaloKind::logarithmic) {
-        check.require(halo.flatten_z >= 1 / std::numbers::sqrt2, "flattenZ",
-                      "at least 1/sqrt(2), or the density is negative", halo.flatten_z);
+    for (const auto& [key, value] : slot_members<Halo>()) {
+        const bool derived = value == &Halo::c1 || value == &Halo::c2 || value == &Halo::c3;
+        if (!derived) check.finite(key, halo.*value);
     }
+    const LuaEntry entry = lua_entry(halo.kind);
+    if (entry.kind->check != nullptr) entry.kind->check(check, part_in(halo, entry).parameters);
     if (halo.kind == HaloKind::triaxial) {
         const double cosine = maths::cos(maths::radians(halo.triax_angle));
         const double sine = maths::sin(maths::radians(halo.triax_angle));
@@ -72,8 +61,9 @@ Halo validated(Halo halo) {
 Potential validated(Potential potential) {
     validate(potential.spherical);
     if (potential.disk.kind == DiskKind::orbiting_bar) throw InputError("disk: a bar belongs in 'disk2'");
-    validate(potential.disk, "disk");
-    if (potential.disk2.kind != DiskKind::none) validate(potential.disk2, "disk2");
+    KeyChecks{"disk"}.positive("mass", potential.disk.mass);  // even if it is `none`
+    check_keys({"disk"}, potential.disk);
+    check_keys({"disk2"}, potential.disk2);
     potential.halo = validated(potential.halo);
     if (potential.halo.kind == HaloKind::triaxial && !has_positive_density(potential.halo)) {
         log::warning("this triaxial halo may have a negative density in places");

@@ -19,4 +19,7 @@ struct WorkunitField {
 
 [[nodiscard]] ExternalField external_field(const WorkunitField& field, const Context& context);
 
+/// Lua's `potential:acceleration(x)`, at the present day. The potential need not be validated.
+[[nodiscard]] Vec3 acceleration(const Potential& potential, Vec3 x);
+
 }  // namespace starstream::nbody

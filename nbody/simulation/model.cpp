@@ -6,6 +6,7 @@
 #include <limits>
 #include <string_view>
 
+#include "nbody/present_time.hpp"
 #include "nbody/scoring/binning.hpp"
 
 namespace starstream::nbody {
@@ -55,6 +56,10 @@ void validate(const Model& model) {
     validate(model.observation);
     validate(model.output);
     validate(model.field);
+    const double present_time = first_present_time(model.dynamics, model.observation);
+    check_reaches(model.field.paths, -present_time);
+    check_reaches(model.field.paths,
+                  static_cast<double>(model.dynamics.steps) * model.dynamics.timestep - present_time);
     if (model.bodies.empty() || model.bodies.size() > max_bodies)
         throw InputError(
             fmt::format("a model has from 1 to {} bodies, not {}", max_bodies, model.bodies.size()));

@@ -67,7 +67,7 @@ private:
 
     [[nodiscard]] Positions positions() const { return positions_in(columns_.positions); }
 
-    void move_block(const SsMove& move, int begin, int count) {
+    void move_block(const SsMove& move, const Motion& motion, int begin, int count) {
         alignas(64) std::array<std::array<double, block_size>, 3> a;
         for (int i = 0; i < count; ++i) {
             a[0][i] = accelerations_[begin + i].x;
@@ -75,22 +75,23 @@ private:
             a[2][i] = accelerations_[begin + i].z;
         }
         const Positions at = positions();
-        field_.add(engine_.simd, move.field, at.x + begin, at.y + begin, at.z + begin, a[0].data(),
-                   a[1].data(), a[2].data(), count);
-        const std::array<double, 3> shift = {move.shift.x, move.shift.y, move.shift.z};
+        schedule_.field().add(engine_.simd, motion,
+                              {at.x + begin, at.y + begin, at.z + begin, static_cast<std::size_t>(count)},
+                              a[0].data(), a[1].data(), a[2].data());
         const auto advance_axis = SS_SIMD_SELECT(engine_.simd, move_component);
         for (int axis = 0; axis < 3; ++axis) {
-            advance_axis(move, shift[axis], a[axis].data(), column(columns_.positions, axis) + begin,
+            advance_axis(move, motion[axis], a[axis].data(), column(columns_.positions, axis) + begin,
                          column(columns_.velocities, axis) + begin, count);
         }
     }
 
     void move(const SsMove& move) override {
+        const Motion motion = schedule_.after(steps_done_);
         const auto measure = SS_SIMD_SELECT(engine_.simd, sum_magnitudes);
         const auto move_range = [&](std::size_t first, std::size_t last, int thread) {
             for (auto begin = static_cast<int>(first); begin < static_cast<int>(last); begin += block_size) {
                 const int end = std::min(begin + block_size, count_);
-                if (move.kicks > 0) move_block(move, begin, end - begin);
+                if (move.kicks > 0) move_block(move, motion, begin, end - begin);
                 parts_[thread].magnitude_sum += measure(positions(), begin, end, gravity_.least_softening);
             }
         };

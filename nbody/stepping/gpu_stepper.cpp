@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
@@ -29,7 +30,8 @@ public:
           bodies_{count_, gpu_.upload(columns_.positions), gpu_.upload(std::vector<ss_u32>(1)),
                   gpu_.allocate(sizeof(Vec3) * count_)},
           velocities_(gpu_.upload(columns_.velocities)),
-          table_(gpu_.upload(field_.table())),
+          field_(gpu_.upload(schedule_.field().constants())),
+          last_step_(start.dynamics.steps),
           self_gravity_(make_gpu_gravity(gpu_, gravity_, start.bodies)),
           pacer_(engine_.launch_seconds, cautious_step_seconds(gravity_, count_)) {}
 
@@ -77,10 +79,28 @@ private:
         running_ = {};
     }
 
+    /// Where this step's motion is. An upload waits for the device, so it brings that of many steps.
+    int motion_offset() {
+        if (!motions_ || (motion_stride_ > 0 && steps_done_ > last_motion_)) {
+            const bool moves = schedule_.field().moves();
+            first_motion_ = steps_done_;
+            last_motion_ = moves ? std::clamp(last_step_, steps_done_, steps_done_ + 255) : steps_done_;
+            std::vector<double> motions;
+            for (std::int64_t n = first_motion_; n <= last_motion_; ++n) {
+                const Motion motion = schedule_.after(n);
+                motion_stride_ = moves ? std::ssize(motion) : 0;
+                motions.insert(motions.end(), motion.begin(), motion.end());
+            }
+            motions_ = gpu_.upload(motions);
+        }
+        return static_cast<int>((steps_done_ - first_motion_) * motion_stride_);
+    }
+
     void move(const SsMove& move) override {
+        const int offset = motion_offset();
         gpu_.launch(move_bodies_, groups_for(count_, SS_BLOCK_SIZE), SS_BLOCK_SIZE,
-                    {count_, move, field_.constants(), gravity_.least_softening, table_,
-                     bodies_.accelerations, bodies_.positions, velocities_, bodies_.magnitude_sum});
+                    {count_, move, gravity_.least_softening, field_, motions_, offset, bodies_.accelerations,
+                     bodies_.positions, velocities_, bodies_.magnitude_sum});
     }
 
     void compute_gravity() override { self_gravity_->accelerate(bodies_, pacer_.parts()); }
@@ -96,7 +116,12 @@ private:
     cl_util::Kernel& move_bodies_;
     GpuBodies bodies_;
     std::unique_ptr<cl_util::Buffer> velocities_;
-    std::unique_ptr<cl_util::Buffer> table_;
+    std::unique_ptr<cl_util::Buffer> field_;
+    std::int64_t last_step_;
+    std::unique_ptr<cl_util::Buffer> motions_;  ///< of the steps from first_motion_ to last_motion_
+    std::int64_t first_motion_ = 0;
+    std::int64_t last_motion_ = -1;
+    std::int64_t motion_stride_ = 0;
     std::unique_ptr<GpuGravity> self_gravity_;
     Pacer pacer_;
     Batch queued_;

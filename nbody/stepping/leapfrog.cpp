@@ -10,16 +10,14 @@ namespace starstream::nbody {
 Leapfrog::Leapfrog(const cl_util::Engine& engine, const Start& start)
     : engine_(engine),
       gravity_(gravity_settings(start.dynamics, start.bodies)),
-      field_(start.field),
+      schedule_(start.field, start.dynamics.timestep, start.present_time),
       count_(static_cast<int>(start.bodies.size())),
       columns_{to_columns(start.bodies, &Body::position), to_columns(start.bodies, &Body::velocity)},
-      schedule_(start.field, start.dynamics.timestep, start.present_time),
-      timestep_(start.dynamics.timestep),
-      steps_done_(start.steps_done) {}
+      steps_done_(start.steps_done),
+      timestep_(start.dynamics.timestep) {}
 
 SsMove Leapfrog::next_move(int kicks, bool drift) const {
-    return {schedule_.after(steps_done_), schedule_.shift(steps_done_), timestep_, kicks,
-            static_cast<int>(drift)};
+    return {timestep_, kicks, static_cast<int>(drift)};
 }
 
 void Leapfrog::step() {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "nbody/gravity/settings.hpp"
-#include "nbody/potentials/field.hpp"
 #include "nbody/potentials/schedule.hpp"
 #include "nbody/stepping/move.h"
 #include "nbody/stepping/stepper.hpp"
@@ -41,16 +40,15 @@ protected:
 
     cl_util::Engine engine_;
     GravitySettings gravity_;
-    Field field_;
+    FieldSchedule schedule_;
     int count_;
     Columns columns_;
+    std::int64_t steps_done_;
 
 private:
     [[nodiscard]] SsMove next_move(int kicks, bool drift) const;
 
-    FieldSchedule schedule_;
     double timestep_;
-    std::int64_t steps_done_;
     bool started_ = false;
     bool kick_owed_ = false;
 };

@@ -10,7 +10,7 @@ SS_FN void store_column_vector(SS_GLOBAL double* columns, int count, int body, S
 }
 
 SS_KERNEL(SS_BLOCK_SIZE)
-move_bodies(int count, SsMove move, SsField field, double softening, SS_GLOBAL const double* table,
+move_bodies(int count, SsMove move, double softening, SsDoubles field, SsDoubles motions, int motion_offset,
             SS_GLOBAL const SsVec3* accelerations, SS_GLOBAL double* positions, SS_GLOBAL double* velocities,
             SS_GLOBAL ss_u32* magnitude_sum) {
     SS_SHARED ss_u32 part;
@@ -23,11 +23,13 @@ move_bodies(int count, SsMove move, SsField field, double softening, SS_GLOBAL c
         if (move.kicks > 0) {
             SsVec3 v = ss_column_vector(velocities, count, body);
             const SsVec3 gravity = accelerations[body];
-            const SsVec3 a = ss_add(gravity, ss_field_acceleration(&field, &move.field, table, x));
+            SsDoubles motion = motions + motion_offset;
+            const SsVec3 a = ss_add(gravity, ss_field_acceleration(field, motion, x));
+            const SsVec3 shift = ss_frame_acceleration(motion);
             const double dt = move.timestep;
-            v = ss_vec3(ss_kick(v.x, a.x, move.shift.x, dt, move.kicks),
-                        ss_kick(v.y, a.y, move.shift.y, dt, move.kicks),
-                        ss_kick(v.z, a.z, move.shift.z, dt, move.kicks));
+            v = ss_vec3(ss_kick(v.x, a.x, shift.x, dt, move.kicks),
+                        ss_kick(v.y, a.y, shift.y, dt, move.kicks),
+                        ss_kick(v.z, a.z, shift.z, dt, move.kicks));
             store_column_vector(velocities, count, body, v);
             if (move.drift) {
                 x = ss_vec3(ss_drift(x.x, v.x, dt), ss_drift(x.y, v.y, dt), ss_drift(x.z, v.z, dt));

@@ -3,11 +3,9 @@
 #ifndef STARSTREAM_NBODY_STEPPING_MOVE_H
 #define STARSTREAM_NBODY_STEPPING_MOVE_H
 
-#include "nbody/potentials/field_constants.h"
+#include "common/portable.h"
 
 typedef struct SsMove {
-    SsFieldStep field;
-    SsVec3 shift;     ///< the frame's acceleration, kpc/Gyr^2
     double timestep;  ///< Gyr
     int kicks;        ///< half kicks: 0, 1 or 2
     int drift;        ///< whether a drift follows them

@@ -1,67 +1,40 @@
-#include "nbody/potentials/disk_table.hpp"
-#include "nbody/potentials/orbits.hpp"
+#include <algorithm>
+
 #include "nbody/potentials/validation.hpp"
+#include "nbody/potentials/workunit_field.hpp"
+#include "nbody/potentials/workunit_parts.hpp"
 #include "nbody/workunit/bindings.hpp"
 #include "nbody/workunit/families.hpp"
 
 namespace starstream::nbody::binding {
 namespace {
 
-void open_sphericals(lua_State* state) {
-    static const Family<Spherical> family(
-        {member<Spherical>("mass", &Spherical::mass), member<Spherical>("scale", &Spherical::scale)},
-        {{SphericalKind::hernquist, {"mass", "scale"}},
-         // Its name up to version 1.72.
-         {.kind = SphericalKind::hernquist, .keys = {"mass", "scale"}, .alias = "spherical"},
-         {SphericalKind::plummer, {"mass", "scale"}},
-         {SphericalKind::none, {"mass"}}},
-        [](Spherical& spherical) { validate(spherical); });
-    family.define(state, "sphericalModels");
+template <class Slot>
+Members members_of() {
+    Members members;
+    for (const auto& [key, value] : slot_members<Slot>()) members.push_back(member<Slot>(key, value));
+    return members;
 }
 
-void open_disks(lua_State* state) {
-    const lua::Names thick = {"mass", "scaleLength", "scaleHeight"};
-    const lua::Names bar = {"mass", "scaleLength", "patternSpeed", "startAngle"};
-    static const Family<Disk> family(
-        {member<Disk>("mass", &Disk::mass), member<Disk>("scaleLength", &Disk::scale_length),
-         member<Disk>("scaleHeight", &Disk::scale_height), member<Disk>("patternSpeed", &Disk::pattern_speed),
-         member<Disk>("startAngle", &Disk::start_angle)},
-        {{DiskKind::miyamoto_nagai, thick, "miyamoto-nagai"},
-         {DiskKind::freeman, {"mass", "scaleLength"}},
-         {DiskKind::exponential, {"mass", "scaleLength"}},
-         {DiskKind::double_exponential, thick, "double-exponential"},
-         {DiskKind::sech2_exponential, thick, "sech2-exponential"},
-         {DiskKind::orbiting_bar, bar, "orbiting-bar"},
-         {DiskKind::none, {"mass"}}},
-        [](Disk&) {});  // what is valid depends on the disk's place in a Potential
-    family.define(state, "diskModels");
+template <class Slot>
+std::vector<Constructor<Slot>> constructors_of() {
+    using SlotKind = decltype(Slot::kind);
+    std::vector<Constructor<Slot>> constructors;
+    for (const Kind& kind : kinds()) {
+        for (const LuaForm& form : kind.lua) {
+            if (const auto* own = std::get_if<SlotKind>(&form.kind))
+                constructors.push_back(
+                    {.kind = *own, .keys = form.keys, .type = form.type, .alias = form.name});
+        }
+    }
+    constructors.push_back({SlotKind::none, {"mass"}});
+    return constructors;
 }
 
-void open_haloes(lua_State* state) {
-    const lua::Names by_speed = {"vhalo", "scaleLength"};
-    const lua::Names by_mass = {"mass", "scaleLength"};
-    const lua::Names triaxial = {"vhalo", "scaleLength", "flattenX", "flattenY", "flattenZ", "triaxAngle"};
-    static const Family<Halo> family(
-        {member<Halo>("vhalo", &Halo::vhalo), member<Halo>("scaleLength", &Halo::scale_length),
-         member<Halo>("flattenX", &Halo::flatten_x), member<Halo>("flattenY", &Halo::flatten_y),
-         member<Halo>("flattenZ", &Halo::flatten_z), member<Halo>("triaxAngle", &Halo::triax_angle),
-         member<Halo>("c1", &Halo::c1), member<Halo>("c2", &Halo::c2), member<Halo>("c3", &Halo::c3),
-         member<Halo>("mass", &Halo::mass), member<Halo>("gamma", &Halo::gamma),
-         member<Halo>("lambda", &Halo::lambda), member<Halo>("rho0", &Halo::rho0)},
-        {{HaloKind::logarithmic, {"vhalo", "scaleLength", "flattenZ"}},
-         {HaloKind::triaxial, triaxial},
-         {HaloKind::nfw, by_speed},
-         {HaloKind::nfw_mass, by_mass},
-         {HaloKind::nfw_erkal, by_mass},
-         {HaloKind::hernquist, by_mass},
-         {HaloKind::plummer, by_mass},
-         {HaloKind::wilkinson_evans, by_mass},
-         {HaloKind::allen_santillan, {"mass", "scaleLength", "gamma", "lambda"}},
-         {HaloKind::ninkovic, {"rho0", "scaleLength", "lambda"}},
-         {HaloKind::caustic, by_speed},
-         {HaloKind::none, {"mass"}}},
-        [](Halo& halo) { halo = nbody::validated(halo); });
-    family.define(state, "haloModels");
+template <class Slot>
+void open_slot(lua_State* state, const char* catalogue, void (*finish)(Slot&)) {
+    static const Family<Slot> family(members_of<Slot>(), constructors_of<Slot>(), finish);
+    family.define(state, catalogue);
 }
 
 const Members& parts() {
@@ -88,13 +61,13 @@ int acceleration_at(lua_State* state) {
 }  // namespace
 
 void admit_potential(lua_State* state, const Potential& potential) {
-    lua::Sandbox::charge(state, needs_new_table(potential) ? 5e6 : 100);
+    lua::Sandbox::charge(state, std::ranges::any_of(parts_of(potential), needs_new_table) ? 5e6 : 100);
 }
 
 void open_potentials(lua_State* state) {
-    open_sphericals(state);
-    open_disks(state);
-    open_haloes(state);
+    open_slot<Spherical>(state, "sphericalModels", [](Spherical& spherical) { validate(spherical); });
+    open_slot<Disk>(state, "diskModels", [](Disk&) {});  // what is valid depends on its place in a Potential
+    open_slot<Halo>(state, "haloModels", [](Halo& halo) { halo = nbody::validated(halo); });
     define_class<Potential>(state, parts(),
                             {{"create", &create}, {"acceleration", &acceleration_at}, equality<Potential>()});
 }

@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "common/gauss_legendre.hpp"
-#include "nbody/potentials/caustic.h"
+#include "nbody/potentials/kinds/caustic.h"
 #include "nbody/potentials/validation.hpp"
 
 namespace starstream::nbody {

@@ -8,9 +8,11 @@
 #include "common/error.hpp"
 #include "nbody/potentials/lmc.hpp"
 #include "nbody/potentials/lmc_orbit.hpp"
+#include "nbody/potentials/pose.h"
 #include "nbody/potentials/schedule.hpp"
 #include "nbody/potentials/validation.hpp"
 #include "nbody/potentials/workunit_field.hpp"
+#include "nbody/potentials/workunit_parts.hpp"
 #include "nbody/present_time.hpp"
 #include "tests/potentials/galaxies.hpp"
 #include "tests/support/scratch.hpp"
@@ -88,12 +90,12 @@ TEST(Friction, FollowsChandrasekharInAPlummerHalo) {
     const double slower = std::erf(chi) - 2 * chi * std::exp(-chi * chi) / std::sqrt(std::numbers::pi);
     const Vec3 expected = lmc.velocity * (-4 * std::numbers::pi * lmc_model.mass * lmc_model.coulomb_log *
                                           density * slower / std::pow(speed, 3));
-    const LmcForces forces(halo, lmc_model);
-    const Vec3 friction = forces.acceleration({}, lmc) - acceleration(halo, lmc.position);
+    const LmcForces forces(parts_of(halo), lmc_model, friction_reach(halo.halo));
+    const Vec3 friction = forces.acceleration(0, lmc) - acceleration(halo, lmc.position);
     EXPECT_LT(length(friction - expected), 2e-4 * length(expected));  // the integral stops at 50 a
 
     for (const Vec3 unslowed : {Vec3{0, 0, 50 * a}, Vec3{}}) {
-        EXPECT_EQ(forces.acceleration({}, {unslowed, lmc.velocity}), acceleration(halo, unslowed));
+        EXPECT_EQ(forces.acceleration(0, {unslowed, lmc.velocity}), acceleration(halo, unslowed));
     }
 }
 
@@ -102,7 +104,8 @@ TEST(Friction, RefusesANegativeDensity) {
         {}, {}, {}, {.kind = HaloKind::logarithmic, .vhalo = 70, .scale_length = 12, .flatten_z = 0.3}};
     EXPECT_THAT(
         [&] {
-            (void)LmcForces(flat, lmc_model).acceleration({}, {{0, 0, 50}, {100, 0, 0}});
+            (void)LmcForces(parts_of(flat), lmc_model, friction_reach(flat.halo))
+                .acceleration(0, {{0, 0, 50}, {100, 0, 0}});
         },
         refused("negative"));
 }
@@ -116,6 +119,18 @@ TEST(Friction, DefaultCoulombLogarithmComesFromBesselFunctions) {
         EXPECT_NEAR(default_coulomb_log(scale, {.scale_length = 12}), expected, 1e-11 * expected);
     }
     EXPECT_EQ(default_coulomb_log(15, {}), 0);
+}
+
+/// Of the only part that moves.
+SsPose pose(const FieldSchedule& schedule, std::int64_t steps) {
+    SsPart part{};
+    part.placement = SS_TURNED;
+    part.motion = 3;
+    return ss_pose(&part, schedule.after(steps).data());
+}
+
+Vec3 shift(const FieldSchedule& schedule, std::int64_t steps) {
+    return ss_frame_acceleration(schedule.after(steps).data());
 }
 
 struct LmcRun {
@@ -139,9 +154,10 @@ struct LmcRun {
 TEST(Schedule, LmcReturnsToItsPlaceAtFirstOrder) {
     const auto miss = [](std::int64_t steps) {
         const LmcRun run(0.5, 1, steps);
-        return length(FieldSchedule(external_field(run.field, run.context), run.context.timestep, 0)
-                          .lmc_position(steps / 2) -
-                      lmc_today.position);
+        return length(
+            pose(FieldSchedule(external_field(run.field, run.context), run.context.timestep, 0), steps / 2)
+                .centre -
+            lmc_today.position);
     };
     EXPECT_LT(miss(2048), 0.05);
     EXPECT_NEAR(miss(2048) / miss(8192), 4, 1);
@@ -151,15 +167,14 @@ TEST(Schedule, ShiftsAreTheLmcsPullOnTheCentreAndEndInZeros) {
     const LmcRun run(0.5, 1, 1000);
     const FieldSchedule schedule(external_field(run.field, run.context), run.context.timestep, 0);
     for (const std::int64_t n : {900, 0, 500, 250}) {
-        const Vec3 lmc = schedule.after(n).lmc;
+        const Vec3 lmc = pose(schedule, n).centre;
         const Vec3 pull = lmc_model.mass * lmc / std::pow(std::hypot(length(lmc), lmc_model.scale), 3);
-        EXPECT_LT(length(schedule.shift(n) + pull), 0.03 * length(pull)) << n;
+        EXPECT_LT(length(shift(schedule, n) + pull), 0.03 * length(pull)) << n;
         EXPECT_EQ(
             lmc,
-            FieldSchedule(external_field(run.field, run.context), run.context.timestep, 0).lmc_position(n));
+            pose(FieldSchedule(external_field(run.field, run.context), run.context.timestep, 0), n).centre);
     }
-    EXPECT_EQ(schedule.lmc_velocity(0), run.field.lmc->velocity);
-    EXPECT_EQ(schedule.shift(1100), Vec3{});
+    EXPECT_EQ(shift(schedule, 1100), Vec3{});
 }
 
 TEST(Schedule, BarLagsOneStepAndReachesItsStartAngleAtThePresent) {
@@ -173,10 +188,10 @@ TEST(Schedule, BarLagsOneStepAndReachesItsStartAngleAtThePresent) {
     EXPECT_TRUE(bar_pattern_speed(external_field(field, context)));
     const FieldSchedule schedule(external_field(field, context), context.timestep,
                                  first_present_time(context, context));
-    EXPECT_NEAR(schedule.after(0).bar_sin, std::sin(0.5 + 3 * 2), 1e-15);
-    EXPECT_EQ(schedule.after(1).bar_sin, schedule.after(0).bar_sin);
-    EXPECT_NEAR(schedule.after(9).bar_cos, std::cos(0.5), 1e-15);
-    EXPECT_EQ(schedule.shift(3), Vec3{});
+    EXPECT_NEAR(pose(schedule, 0).sine, std::sin(0.5 + 3 * 2), 1e-15);
+    EXPECT_EQ(pose(schedule, 1).sine, pose(schedule, 0).sine);
+    EXPECT_NEAR(pose(schedule, 9).cosine, std::cos(0.5), 1e-15);
+    EXPECT_EQ(shift(schedule, 3), Vec3{});
 
     context.use_best_likelihood = true;
     context.best_likelihood_start = 0.5;

@@ -7,18 +7,14 @@
 //
 // with the means taken over the variances v and w of the two mixtures. In the logarithms of u, v and w
 // every integrand is analytic and dies away at both ends, so the trapezoid rule converges geometrically.
-#include "nbody/potentials/disk_table.hpp"
+#include "nbody/potentials/kinds/tabulated_disk.h"
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
-#include <mutex>
 #include <numbers>
-#include <utility>
 
 #include "common/maths.hpp"
-#include "nbody/key_checks.hpp"
-#include "nbody/potentials/tabulated_disk.h"
+#include "nbody/potentials/kinds/families.hpp"
 
 namespace starstream::nbody {
 namespace {
@@ -29,7 +25,6 @@ constexpr double log_step = 0.5;         // of the trapezoid rules, for an error
 constexpr double least_log = -26;        // ln of the least variance that matters, in the grid's unit
 constexpr double reach = 1024;           // in the larger scale; a point mass is good to 2e-5 beyond it
 constexpr double least_ratio = 0x1p-24;  // of the two scales; a thinner disk is thickened to it
-constexpr std::size_t kept_tables = 4;
 
 struct Gaussian {
     double variance;
@@ -115,15 +110,18 @@ std::vector<double> axis_nodes(double farthest) {
     return lengths;
 }
 
-DiskTable::Grid append_disk(const Disk& disk, std::vector<double>& values) {
-    const KeyChecks check{"Disk"};
-    check.positive("scaleLength", disk.scale_length);
-    check.positive("scaleHeight", disk.scale_height);
-    const double larger = std::max(disk.scale_length, disk.scale_height);
-    const double ratio = std::max(std::min(disk.scale_length, disk.scale_height) / larger, least_ratio);
+/// -Phi / M for the Plummer sphere to which the table's values are ratios.
+double reference_depth(double a, double b, double r2) { return 1 / std::sqrt(a * a + b * b + r2); }
+
+Table tabulate(double scale_length, double scale_height, bool sech2) {
+    const KeyChecks check{"Disk"};  // a script may ask for the field of a disk that nothing has checked
+    check.positive("scaleLength", scale_length);
+    check.positive("scaleHeight", scale_height);
+    const double larger = std::max(scale_length, scale_height);
+    const double ratio = std::max(std::min(scale_length, scale_height) / larger, least_ratio);
     // The grid's unit is a quarter of the smaller scale.
-    const double a = disk.scale_length < larger ? 4 : 4 / ratio;
-    const double b = disk.scale_length < larger ? 4 / ratio : 4;
+    const double a = scale_length < larger ? 4 : 4 / ratio;
+    const double b = scale_length < larger ? 4 / ratio : 4;
     const std::vector<double> lengths = axis_nodes(reach * std::max(a, b));
     const std::size_t nodes = lengths.size();
 
@@ -133,87 +131,83 @@ DiskTable::Grid append_disk(const Disk& disk, std::vector<double>& values) {
         const double u = maths::exp(least_log + i * log_step);
         kernels.push_back({u, 2 * pi * log_step * u});
     }
-    const bool sech2 = disk.kind == DiskKind::sech2_exponential;
     const Blurred radial = blur(radial_mixture(a), 2, kernels, lengths);
     const Blurred vertical = blur(sech2 ? sech2_mixture(b) : exponential_mixture(b), 1, kernels, lengths);
 
-    const std::size_t start = values.size();
-    values.resize(start + 2 * nodes * nodes);
+    Table table;
+    table.grid.cells = static_cast<std::int64_t>(nodes / SS_DISK_DEGREE);
+    table.grid.per_unit = 4 / (ratio * larger);
+    table.values.resize(2 * nodes * nodes);
+    table.potential.resize(nodes * nodes);
+    // The kernels past the last see a point mass, and add a geometric series to Phi.
+    const double remainder =
+        log_step / std::sqrt(2 * pi * kernels.back().variance) / (maths::exp(log_step / 2) - 1);
     for (std::size_t i = 0; i < nodes; ++i) {
-        double* const row = &values[start + 2 * i * nodes];
+        double* const row = &table.values[2 * i * nodes];
+        double* const depth = &table.potential[i * nodes];
         for (std::size_t k = 0; k < kernels.size(); ++k) {
             const double slope = kernels[k].weight * radial.slope[k * nodes + i];
             const double value = kernels[k].weight * radial.value[k * nodes + i];
             for (std::size_t j = 0; j < nodes; ++j) {
                 row[2 * j] += slope * vertical.value[k * nodes + j];
                 row[2 * j + 1] += value * vertical.slope[k * nodes + j];
+                depth[j] += value * vertical.value[k * nodes + j];
             }
         }
         for (std::size_t j = 0; j < nodes; ++j) {
-            const double reference =
-                ss_disk_reference_pull(1, a, b, lengths[i] * lengths[i] + lengths[j] * lengths[j]);
+            const double r2 = lengths[i] * lengths[i] + lengths[j] * lengths[j];
+            const double reference = ss_disk_reference_pull(1, a, b, r2);
+            depth[j] = (depth[j] + remainder) / reference_depth(a, b, r2);
             row[2 * j] /= reference;
             row[2 * j + 1] /= reference;
         }
     }
-    return {.start = static_cast<std::int64_t>(start),
-            .cells = static_cast<std::int64_t>(nodes / SS_DISK_DEGREE),
-            .per_unit = 4 / (ratio * larger)};
+    return table;
 }
 
-/// All that a table depends on.
-using Shapes = std::array<Disk, 2>;
-
-Shapes shapes_of(const Potential& potential) {
-    const auto shape = [](const Disk& disk) {
-        if (disk.kind != DiskKind::double_exponential && disk.kind != DiskKind::sech2_exponential)
-            return Disk{};
-        return Disk{.kind = disk.kind, .scale_length = disk.scale_length, .scale_height = disk.scale_height};
-    };
-    return {shape(potential.disk), shape(potential.disk2)};
+double potential(const SsPart& disk, const Table& table, Vec3 x) {
+    const double reference = -disk.mass * reference_depth(disk.a, disk.b, dot(x, x));
+    const SsDiskStencil rows = ss_disk_stencil(&disk, std::sqrt(ss_cylinder2(x)));
+    const SsDiskStencil columns = ss_disk_stencil(&disk, std::abs(x.z));
+    if (std::max(rows.cell, columns.cell) >= disk.grid.cells) return reference;
+    const std::int64_t nodes = SS_DISK_DEGREE * disk.grid.cells + 1;
+    const std::int64_t corner = SS_DISK_DEGREE * (rows.cell * nodes + columns.cell);
+    double ratio = 0;
+    for (int i = 0; i <= SS_DISK_DEGREE; ++i) {
+        for (int j = 0; j <= SS_DISK_DEGREE; ++j)
+            ratio += rows.weights[i] * columns.weights[j] * table.potential[corner + i * nodes + j];
+    }
+    return reference * ratio;
 }
 
-class LatestTables {
-public:
-    std::shared_ptr<const DiskTable> find(const Shapes& shapes) {
-        if (shapes == Shapes{}) return empty_;
-        const std::scoped_lock lock(mutex_);
-        for (const auto& [known, table] : tables_) {
-            if (known == shapes) return table;
-        }
-        return nullptr;
-    }
-
-    void keep(const Shapes& shapes, std::shared_ptr<const DiskTable> table) {
-        const std::scoped_lock lock(mutex_);
-        if (tables_.size() == kept_tables) tables_.pop_front();
-        tables_.emplace_back(shapes, std::move(table));
-    }
-
-private:
-    std::shared_ptr<const DiskTable> empty_ = std::make_shared<DiskTable>();
-    std::mutex mutex_;
-    std::deque<std::pair<Shapes, std::shared_ptr<const DiskTable>>> tables_;
-};
-
-LatestTables& latest_tables() {
-    static LatestTables tables;
-    return tables;
+SsPart constants(Values v, double shape) {
+    SsPart part = disk_constants(ss_formula_tabulated_disk, v);
+    part.shape = shape;
+    return part;
 }
 
 }  // namespace
 
-std::shared_ptr<const DiskTable> disk_table(const Potential& potential) {
-    const Shapes shapes = shapes_of(potential);
-    if (auto known = latest_tables().find(shapes)) return known;
-    auto table = std::make_shared<DiskTable>();
-    for (std::size_t i = 0; i < shapes.size(); ++i) {
-        if (shapes[i].kind != DiskKind::none) table->grids[i] = append_disk(shapes[i], table->values);
-    }
-    latest_tables().keep(shapes, table);
-    return table;
+std::vector<Kind> tabulated_disk_kinds() {
+    const std::vector<Parameter> parameters = {mass_parameter, length_parameter("scale_length"),
+                                               length_parameter("scale_height")};
+    const Keys keys = {"mass", "scaleLength", "scaleHeight"};
+    return {
+        {.name = "DoubleExponentialDisk",
+         .summary = "The disk with ρ ∝ exp(−R / scale_length) exp(−|z| / scale_height).",
+         .parameters = parameters,
+         .lua = {{DiskKind::double_exponential, "doubleExponential", keys, "double-exponential"}},
+         .constants = [](Values v) { return constants(v, 1); },
+         .potential = potential,
+         .tabulate = [](Values v) { return tabulate(v[1], v[2], false); }},
+        {.name = "Sech2ExponentialDisk",
+         .summary = "The disk with ρ ∝ exp(−R / scale_length) sech²(z / scale_height).",
+         .parameters = parameters,
+         .lua = {{DiskKind::sech2_exponential, "sech2Exponential", keys, "sech2-exponential"}},
+         .constants = [](Values v) { return constants(v, 2); },
+         .potential = potential,
+         .tabulate = [](Values v) { return tabulate(v[1], v[2], true); }},
+    };
 }
-
-bool needs_new_table(const Potential& potential) { return !latest_tables().find(shapes_of(potential)); }
 
 }  // namespace starstream::nbody

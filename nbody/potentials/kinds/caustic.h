@@ -1,8 +1,8 @@
 // The halo of twenty caustic rings (Duffy & Sikivie 2008; Dumas et al. 2015).
-#ifndef STARSTREAM_NBODY_POTENTIALS_CAUSTIC_H
-#define STARSTREAM_NBODY_POTENTIALS_CAUSTIC_H
+#ifndef STARSTREAM_NBODY_POTENTIALS_KINDS_CAUSTIC_H
+#define STARSTREAM_NBODY_POTENTIALS_KINDS_CAUSTIC_H
 
-#include "nbody/potentials/disks.h"
+#include "nbody/potentials/kinds/geometry.h"
 
 #define SS_CAUSTIC_RINGS 20
 
@@ -52,8 +52,9 @@ SS_FN SsVec3 ss_caustic_inside(double xi, double eta, double crest, double troug
     return sum;
 }
 
-SS_FN SsVec3 ss_add_caustic(SsVec3 sum, SsVec3 x) {
-    const double cylinder2 = ss_fma(x.y, x.y, x.x * x.x);
+SS_FN SsVec3 ss_add_caustic(SsVec3 sum, SsPartRef p, SsVec3 x) {
+    (void)p;
+    const double cylinder2 = ss_cylinder2(x);
     const double cylinder = ss_sqrt(cylinder2);
     const double r2 = ss_fma(x.z, x.z, cylinder2);
     double radial = 0.0;  // g_R / R
@@ -86,6 +87,13 @@ SS_FN SsVec3 ss_add_caustic(SsVec3 sum, SsVec3 x) {
     }
     radial = cylinder < 1e-6 ? 0.0 : radial;
     return ss_vec3(ss_fma(radial, x.x, sum.x), ss_fma(radial, x.y, sum.y), sum.z + vertical);
+}
+
+/// The rings take no part in dynamical friction.
+SS_FN double ss_caustic_density(SsPartRef p, SsVec3 x) {
+    (void)p;
+    (void)x;
+    return 0.0;
 }
 
 #endif
