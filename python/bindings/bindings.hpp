@@ -21,6 +21,7 @@ void bind_bodies(nb::module_& module);
 void bind_engine(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_histogram(nb::module_& module);
+void bind_potential(nb::module_& module);
 void bind_separation(nb::module_& module);
 void bind_workunit(nb::module_& module);
 

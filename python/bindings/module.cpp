@@ -42,6 +42,7 @@ void bind(nb::module_& module) {
     bind_engine(module);
     bind_histogram(module);
     bind_bodies(module);
+    bind_potential(module);
     bind_batch(module);
     bind_workunit(module);
     bind_separation(module);

@@ -8,6 +8,7 @@
 Units are kpc, Gyr and SOLAR_MASSES_PER_UNIT solar masses. Messages go to the logger "starstream".
 """
 
+from starstream import potential
 from starstream._core import ARITHMETIC_VERSION, NO_LIKELIHOOD, SOLAR_MASSES_PER_UNIT, WORST_LIKELIHOOD
 from starstream._core import VERSION as __version__
 from starstream.bodies import Bodies
@@ -31,10 +32,37 @@ from starstream.sky import Sky
 from starstream.snapshot import write_snapshot
 
 __all__ = [
-    "ARITHMETIC_VERSION", "NO_LIKELIHOOD", "SOLAR_MASSES_PER_UNIT", "WORST_LIKELIHOOD",
-    "Bodies", "Catalogue", "DeviceError", "DivergenceError", "Engine", "Error", "Evaluation",
-    "FileConflictError", "Frame", "Grid",
-    "Histogram", "InputError", "Likelihood", "Measured", "Outcome", "OutputError", "ParameterFile",
-    "ScriptError", "Simulation", "Sky", "Stripe", "__version__", "match", "read_bodies", "read_histogram",
-    "read_stars", "run", "write_snapshot",
+    "ARITHMETIC_VERSION",
+    "NO_LIKELIHOOD",
+    "SOLAR_MASSES_PER_UNIT",
+    "WORST_LIKELIHOOD",
+    "Bodies",
+    "Catalogue",
+    "DeviceError",
+    "DivergenceError",
+    "Engine",
+    "Error",
+    "Evaluation",
+    "FileConflictError",
+    "Frame",
+    "Grid",
+    "Histogram",
+    "InputError",
+    "Likelihood",
+    "Measured",
+    "Outcome",
+    "OutputError",
+    "ParameterFile",
+    "ScriptError",
+    "Simulation",
+    "Sky",
+    "Stripe",
+    "__version__",
+    "match",
+    "potential",
+    "read_bodies",
+    "read_histogram",
+    "read_stars",
+    "run",
+    "write_snapshot",
 ]  # fmt: skip
