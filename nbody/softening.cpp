@@ -54,10 +54,11 @@ bool Softening::covers(std::int32_t type) const {
 
 double Softening::least() const { return std::ranges::min(eps2); }
 
-void validate(const Softening& softening) {
+void validate(const Softening& softening, const SofteningName& name) {
     for (const double entry : softening.eps2) {
-        if (!std::isfinite(entry)) throw InputError("'eps2' must be finite");
-        if (entry <= std::numeric_limits<double>::epsilon()) throw InputError("'eps2' must be above 2^-52");
+        if (!std::isfinite(entry)) throw InputError(fmt::format("'{}' must be finite", name.key));
+        if (entry <= std::numeric_limits<double>::epsilon())
+            throw InputError(fmt::format("'{}' must be above {}", name.key, name.least));
     }
     if (!softening.types.empty()) {
         validate_table(softening);

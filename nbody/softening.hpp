@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 namespace starstream::nbody {
@@ -25,7 +26,13 @@ struct Softening {
     bool operator==(const Softening&) const = default;
 };
 
-/// Throws an InputError that names the Lua key at fault.
-void validate(const Softening& softening);
+/// What the user calls the softening, and the least value that it must exceed. The defaults are Lua's.
+struct SofteningName {
+    std::string_view key = "eps2";
+    std::string_view least = "2^-52";
+};
+
+/// Throws an InputError that names the key at fault.
+void validate(const Softening& softening, const SofteningName& name = {});
 
 }  // namespace starstream::nbody

@@ -66,9 +66,9 @@ double nfw_mass_shape(double x) {
     return s * s * series;
 }
 
-double r200(const Dwarf& dwarf) { return maths::cbrt(dwarf.mass / virial_mass_per_cube); }
-
 }  // namespace
+
+double r200(const Dwarf& dwarf) { return maths::cbrt(dwarf.mass / virial_mass_per_cube); }
 
 double shell_mass(const DensityFunction& density, double inner, double outer) {
     static const std::vector<QuadratureNode> rule = gauss_legendre(10);

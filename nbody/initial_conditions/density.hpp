@@ -17,6 +17,9 @@ using DensityFunction = std::function<Curve(double)>;
 /// The mass between two radii that are at most an octave apart, with no break between them.
 [[nodiscard]] double shell_mass(const DensityFunction& density, double inner, double outer);
 
+/// The radius within which the mass of an NFW or cored halo is counted.
+[[nodiscard]] double r200(const Dwarf& dwarf);
+
 class Density {
 public:
     /// `dwarf` is valid and has mass. With `smooth_core`, a cored profile blends into its outer part.

@@ -23,7 +23,16 @@ struct Dwarf {
     bool operator==(const Dwarf&) const = default;
 };
 
-/// Throws an InputError that names the Lua key unless each of the kind's numbers is in its range.
-void validate(const Dwarf& dwarf, std::string_view name = "Dwarf");
+/// What the user calls a Dwarf's members. The defaults are Lua's keys.
+struct DwarfKeys {
+    std::string_view scale_length = "scaleLength";
+    std::string_view r1 = "r1";
+    std::string_view rc = "rc";
+    std::string_view rcut = "rcut";
+    std::string_view w0 = "W0";
+};
+
+/// Throws an InputError that names the key unless each of the kind's numbers is in its range.
+void validate(const Dwarf& dwarf, std::string_view name = "Dwarf", const DwarfKeys& keys = {});
 
 }  // namespace starstream::nbody

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "common/random.hpp"
@@ -28,11 +29,13 @@ struct Placement {
 [[nodiscard]] std::vector<Body> plummer_sphere(const Placement& placement, double mass, double scale_radius,
                                                Random& random);
 
-/// Optional keys of a dwarf that bring it closer to equilibrium.
+/// A dwarf's options. Those that workunits have as keys bring it closer to equilibrium.
 struct DwarfOptions {
-    bool mirrored = false;     ///< `mirrored`: bodies come in pairs (x, v), (-x, -v)
-    bool taper = false;        ///< `taper`: densities fall smoothly to 0 at the sampling bound
-    bool smooth_core = false;  ///< `smoothCore`: a cored profile has no kink at r1
+    bool mirrored = false;      ///< `mirrored`: bodies come in pairs (x, v), (-x, -v)
+    bool taper = false;         ///< `taper`: densities fall smoothly to 0 at the sampling bound
+    bool smooth_core = false;   ///< `smoothCore`: a cored profile has no kink at r1
+    bool whole_mass = false;    ///< the bodies of a profile with a finite mass carry all of it
+    bool king_in_halo = false;  ///< lifts the workunits' rule that a King model is alone
 };
 
 struct DwarfModel {
@@ -47,7 +50,13 @@ struct DwarfModel {
     std::array<double, 2> bounds{};  ///< `samplingBounds`; 0 for the level's own
 };
 
-/// `mixeddwarf`: the stars, then the halo. `threads` changes only the speed.
+/// The stars, then the halo. Messages call them `keys` of `generator`. `threads` changes only the speed.
+[[nodiscard]] std::vector<Body> named_dwarf(std::string_view generator,
+                                            const std::array<std::string_view, 2>& keys,
+                                            const Placement& placement, const DwarfModel& model,
+                                            Random& random, ThreadPool* threads);
+
+/// `mixeddwarf`: named_dwarf() with that generator's keys.
 [[nodiscard]] std::vector<Body> mixed_dwarf(const Placement& placement, const DwarfModel& model,
                                             Random& random, ThreadPool* threads = nullptr);
 

@@ -24,15 +24,17 @@ struct Component {
     double bound;
 };
 
-void validate(const Component& component, std::string_view generator, std::size_t all_bodies, Level level) {
+void validate(const Component& component, std::string_view generator, std::size_t all_bodies,
+              const DwarfModel& model) {
     const std::string name = fmt::format("{}: {}", generator, component.key);
     validate(component.dwarf, name);
-    if (component.dwarf.kind == DwarfKind::einasto && level == oldest_level)
+    if (component.dwarf.kind == DwarfKind::einasto && model.level == oldest_level)
         throw InputError(
             name +
             " is an einasto profile, which version 1.93 cannot sample; set nbodyMinVersion = \"1.97\"");
     KeyChecks{generator}.not_negative("samplingBounds", component.bound);
-    if (component.dwarf.kind == DwarfKind::king && component.count > 0 && component.count < all_bodies)
+    if (component.dwarf.kind == DwarfKind::king && component.count > 0 && component.count < all_bodies &&
+        !model.options.king_in_halo)
         throw InputError(name +
                          " is a king model, so the other component can have no bodies; see 'nbody_baryon'");
     if (component.dwarf.mass == 0 && component.count > 0) {
@@ -157,7 +159,7 @@ std::vector<Component> massive_components(std::string_view generator,
     components.push_back({keys[0], model.stars, 0, model.star_count, star_type, model.bounds[0]});
     components.push_back(
         {keys[1], model.halo, model.star_count, count - model.star_count, dark_type, model.bounds[1]});
-    for (const Component& component : components) validate(component, generator, count, model.level);
+    for (const Component& component : components) validate(component, generator, count, model);
     if (count == 0) return {};
     const bool has_king = std::ranges::any_of(components, [](const Component& component) {
         return component.dwarf.kind == DwarfKind::king && component.count > 0;
@@ -173,9 +175,11 @@ std::vector<Component> massive_components(std::string_view generator,
     return components;
 }
 
-std::vector<Body> build(std::string_view generator, const std::array<std::string_view, 2>& keys,
-                        const Placement& placement, const DwarfModel& model, Random& random,
-                        ThreadPool* threads) {
+}  // namespace
+
+std::vector<Body> named_dwarf(std::string_view generator, const std::array<std::string_view, 2>& keys,
+                              const Placement& placement, const DwarfModel& model, Random& random,
+                              ThreadPool* threads) {
     const KeyChecks check{generator};
     validate(placement, check);
     check.require(model.star_count <= placement.count, "nbody_baryon", "at most 'nbody'",
@@ -195,7 +199,8 @@ std::vector<Body> build(std::string_view generator, const std::array<std::string
                                        .bound = component.bound,
                                        .taper = model.options.taper,
                                        .smooth_core = model.options.smooth_core,
-                                       .as_carried = !original});
+                                       .as_carried = !original,
+                                       .whole_mass = model.options.whole_mass});
     }
 
     std::vector<Body> bodies(placement.count);
@@ -227,11 +232,9 @@ std::vector<Body> build(std::string_view generator, const std::array<std::string
     return bodies;
 }
 
-}  // namespace
-
 std::vector<Body> mixed_dwarf(const Placement& placement, const DwarfModel& model, Random& random,
                               ThreadPool* threads) {
-    return build("mixeddwarf", {"comp1", "comp2"}, placement, model, random, threads);
+    return named_dwarf("mixeddwarf", {"comp1", "comp2"}, placement, model, random, threads);
 }
 
 std::vector<Body> isotropic_dwarf(const Placement& placement, const DwarfModel& model, Random& random,
@@ -244,8 +247,8 @@ std::vector<Body> isotropic_dwarf(const Placement& placement, const DwarfModel& 
     log::warning(
         "isotropic builds the dwarf that was asked for, as mixeddwarf does; the original's has twice "
         "the mass and collapses, so its results differ");
-    return build(check.owner, {"the sphere of mass1", "the sphere of mass2"}, placement, model, random,
-                 threads);
+    return named_dwarf(check.owner, {"the sphere of mass1", "the sphere of mass2"}, placement, model, random,
+                       threads);
 }
 
 }  // namespace starstream::nbody

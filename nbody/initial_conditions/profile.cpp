@@ -17,9 +17,9 @@ Profile::Profile(const Dwarf& dwarf, const Sampling& sampling)
 
     const double within = taper_ ? shape_.mass_within(bound_, [this](double r) { return density(r); })
                                  : shape_.mass_within(bound_);
-    const bool carries_all =
-        (dwarf.kind == DwarfKind::plummer || dwarf.kind == DwarfKind::general_hernquist) &&
-        sampling.level < 97 && sampling.bound == 0;
+    const bool simple = dwarf.kind == DwarfKind::plummer || dwarf.kind == DwarfKind::general_hernquist;
+    const bool carries_all = sampling.whole_mass ? simple || dwarf.kind == DwarfKind::einasto
+                                                 : simple && sampling.level < 97 && sampling.bound == 0;
     body_mass_ = carries_all ? dwarf.mass : within;
     if (carries_all && (taper_ || sampling.as_carried)) factor_ = dwarf.mass / within;
 }

@@ -13,8 +13,8 @@ struct Sampling {
     double bound = 0;      ///< from `samplingBounds`; 0 for the level's own
     bool taper = false;    ///< the density falls smoothly to 0 at the bound
     bool smooth_core = false;
-    bool as_carried =
-        false;  ///< scale the density to the bodies' mass, where that is more than the bound holds
+    bool as_carried = false;  ///< scale the density up to the bodies' mass
+    bool whole_mass = false;  ///< the bodies carry all of a finite mass, at any level
 };
 
 class Profile {

@@ -23,12 +23,12 @@ void require_time(double time, std::string_view key) {
 
 }  // namespace
 
-void validate(const Dynamics& dynamics) {
-    require_time(dynamics.time_evolve, "timeEvolve");
+void validate(const Dynamics& dynamics, const SettingNames& names) {
+    require_time(dynamics.time_evolve, names.duration);
     require_time(dynamics.timestep, "timestep");
     if (dynamics.steps < 0 || dynamics.steps > max_steps)
         throw InputError(fmt::format("a run has from 0 to {} steps, not {}", max_steps, dynamics.steps));
-    validate(dynamics.softening);
+    validate(dynamics.softening, names.softening);
     require(dynamics.theta >= 0 && dynamics.theta <= 1, "theta", "from 0 to 1");
 }
 

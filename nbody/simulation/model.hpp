@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/error.hpp"
@@ -36,11 +37,17 @@ struct Model {
     Provenance provenance;
 };
 
+/// What the user calls the settings that Lua and Python name differently. The defaults are Lua's keys.
+struct SettingNames {
+    std::string_view duration = "timeEvolve";
+    SofteningName softening{};
+};
+
 /// Throws InputError, naming the setting or the body at fault, or HistogramError. A Simulation calls it.
 void validate(const Model& model);
 
 /// The parts of that which a loader needs before it makes the bodies.
-void validate(const Dynamics& dynamics);
+void validate(const Dynamics& dynamics, const SettingNames& names = {});
 void validate(const Observation& observation);
 void validate(const OutputSettings& output);
 
