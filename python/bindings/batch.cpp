@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "nbody/gravity/self_potential.hpp"
+#include "nbody/potentials/external_energy.hpp"
 #include "python/bindings/bodies.hpp"
 #include "python/bindings/histogram.hpp"
 #include "python/bindings/model.hpp"
@@ -117,9 +118,25 @@ nb::dict outcome(SharedBatch& self, std::size_t index) {
     return fields;
 }
 
-nb::object self_potential(SharedBatch& self, std::size_t index) {
+/// Of any bodies, with the member's softening.
+nb::object self_potential(SharedBatch& self, std::size_t index, const nb::handle& given) {
+    const std::vector<nbody::Body> bodies = checked_bodies(given);
     return to_array(self.with_member(index, [&](const Simulation& member) {
-        return nbody::self_potential(self.cpu(), member.model().dynamics.softening, member.model().bodies);
+        return nbody::self_potential(self.cpu(), member.model().dynamics.softening, bodies);
+    }));
+}
+
+/// At any step of the member's present pass. A Lua function gives only accelerations, and so NaN.
+nb::object external_potential(SharedBatch& self, std::size_t index, std::int64_t step,
+                              const Triples& position) {
+    std::vector<Vec3> positions(position.shape(0));
+    for (std::size_t i = 0; i < positions.size(); ++i) positions[i] = row(position, i);
+    return to_array(self.with_member(index, [&](const Simulation& member) {
+        const nbody::Model& model = member.model();
+        if (model.field.needs_cpu())
+            return std::vector(positions.size(), std::numeric_limits<double>::quiet_NaN());
+        return nbody::external_potential(model.field, model.dynamics.timestep, member.state().present_time,
+                                         step, positions);
     }));
 }
 
@@ -137,6 +154,7 @@ void write(SharedBatch& self, std::size_t index, FileGuard& files, const std::op
 nb::dict settings(const BoundModel& bound) {
     const nbody::Model& model = bound.model;
     nb::dict fields;
+    fields["count"] = model.bodies.size();
     fields["steps"] = model.dynamics.steps;
     fields["timestep"] = model.dynamics.timestep;
     fields["frame"] = to_fields(nbody::observer_frame(model.observation, model.grid));
@@ -161,6 +179,7 @@ void bind_batch(nb::module_& module) {
         .def("status", status)
         .def("bodies", bodies)
         .def("self_potential", self_potential)
+        .def("external_potential", external_potential)
         .def("histogram",
              [](Self& self, std::size_t index) {
                  return self.with_member(index, [](const Simulation& member) { return member.histogram(); });

@@ -22,6 +22,8 @@ void bind_engine(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_histogram(nb::module_& module);
 void bind_potential(nb::module_& module);
+void bind_model(nb::module_& module);
+void bind_progenitor(nb::module_& module);
 void bind_separation(nb::module_& module);
 void bind_workunit(nb::module_& module);
 

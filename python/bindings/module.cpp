@@ -45,6 +45,8 @@ void bind(nb::module_& module) {
     bind_potential(module);
     bind_batch(module);
     bind_workunit(module);
+    bind_progenitor(module);
+    bind_model(module);
     bind_separation(module);
 }
 

@@ -1,19 +1,26 @@
 """MilkyWay@home's two likelihoods, with the bits of the `starstream` program.
 
 >>> import starstream
+>>> cluster = starstream.Progenitor(starstream.dwarf.Plummer(1e5 * u.Msun, 30 * u.pc), today=skycoord)
+>>> stream = starstream.run(starstream.Model(cluster, galaxy, duration=2 * u.Gyr)).bodies
 >>> outcome = starstream.run("plummer.lua", seed=1, data="plummer.hist")
 >>> stripe = starstream.Stripe("mock_stripe.lua", "mock_stripe_stars.txt", modfit=True)
 >>> outcome.likelihood.total, stripe.log_likelihood()
 
-Units are kpc, Gyr and SOLAR_MASSES_PER_UNIT solar masses. Messages go to the logger "starstream".
+Plain numbers are in kpc, Gyr and the mass that makes G = 1 (see `starstream.units`).
+Messages go to the logger "starstream".
 """
 
-from starstream import potential
+from typing import TYPE_CHECKING
+
+from starstream import dwarf, potential, units
 from starstream._core import ARITHMETIC_VERSION, NO_LIKELIHOOD, SOLAR_MASSES_PER_UNIT, WORST_LIKELIHOOD
 from starstream._core import VERSION as __version__
+from starstream.batch import run_each, run_many
 from starstream.bodies import Bodies
 from starstream.body_files import read_bodies
 from starstream.catalogue import Catalogue
+from starstream.energy import Energy, History
 from starstream.engine import Engine
 from starstream.errors import (
     DeviceError,
@@ -26,10 +33,19 @@ from starstream.errors import (
 )
 from starstream.frames import Frame
 from starstream.histogram import Grid, Histogram, Likelihood, Measured, match, read_histogram
-from starstream.nbody import Outcome, Simulation, run
+from starstream.model import Model
+from starstream.nbody import Simulation, run
+from starstream.outcome import Failure, Outcome
+from starstream.progenitor import Progenitor
 from starstream.separation import Evaluation, ParameterFile, Stripe, read_stars
 from starstream.sky import Sky
 from starstream.snapshot import write_snapshot
+from starstream.workunit import Workunit
+
+if TYPE_CHECKING:
+    from starstream.fit.models import fit
+else:
+    from starstream import fit  # a package that can be called as that function
 
 __all__ = [
     "ARITHMETIC_VERSION",
@@ -40,29 +56,40 @@ __all__ = [
     "Catalogue",
     "DeviceError",
     "DivergenceError",
+    "Energy",
     "Engine",
     "Error",
     "Evaluation",
+    "Failure",
     "FileConflictError",
     "Frame",
     "Grid",
     "Histogram",
+    "History",
     "InputError",
     "Likelihood",
     "Measured",
+    "Model",
     "Outcome",
     "OutputError",
     "ParameterFile",
+    "Progenitor",
     "ScriptError",
     "Simulation",
     "Sky",
     "Stripe",
+    "Workunit",
     "__version__",
+    "dwarf",
+    "fit",
     "match",
     "potential",
     "read_bodies",
     "read_histogram",
     "read_stars",
     "run",
+    "run_each",
+    "run_many",
+    "units",
     "write_snapshot",
 ]  # fmt: skip

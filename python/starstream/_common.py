@@ -1,8 +1,9 @@
 """Types, checks and file access that the modules share."""
 
+import numbers
 import operator
 import os
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +39,19 @@ def read_text(path: AnyPath, max_bytes: int) -> str:
 def write_text(path: AnyPath, text: str) -> None:
     """Writes the file whole or not at all. Raises OutputError."""
     _core.write_file(path, text.encode())
+
+
+def whole_number(value: Any, name: str, least: int, most: int) -> int:
+    """An integer within its limits. A float such as 1e4 will do."""
+    whole = isinstance(value, numbers.Real) and least <= float(value) <= most and float(value).is_integer()
+    if isinstance(value, bool) or not whole:
+        raise InputError(f"{name} must be a whole number from {least} to {most}, not {value!r:.60}")
+    return int(value)
+
+
+def checked_draw(draw: int) -> int:
+    """The draw as `--draw` takes it."""
+    return whole_number(draw, "the draw", 0, 2**32 - 1)
 
 
 def checked_seed(seed: int) -> int:

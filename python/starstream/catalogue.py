@@ -19,7 +19,7 @@ _STREAM_MOTIONS = ("pm_phi1_cosphi2", "pm_phi2")
 _DIMENSIONS = {
     **OBSERVABLES,
     **{f"{name}_error": OBSERVABLES[name] for name in _MEASURED},
-    "weight": units.Dimension("a plain number", "", ""),
+    "weight": units.number,
     "phi1": units.angle,
     "phi2": units.angle,
     **{name + suffix: units.proper_motion for name in _STREAM_MOTIONS for suffix in ("", "_error")},

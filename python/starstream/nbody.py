@@ -1,49 +1,57 @@
-"""Running an N-body workunit."""
+"""Running one N-body model."""
 
+import dataclasses
 import math
 import operator
-import os
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
 
 from starstream import _core
-from starstream._common import AnyPath, FileGuard, Sources, checked_seed, protecting, to_word
-from starstream.bodies import Bodies, Frame
+from starstream._common import AnyPath, FileGuard, whole_number
+from starstream.bodies import Bodies
+from starstream.energy import Energy, Gravity, History
 from starstream.engine import Engine, as_engine
 from starstream.errors import InputError
+from starstream.frames import Frame
 from starstream.histogram import Histogram, Likelihood
+from starstream.model import Model
+from starstream.outcome import Outcome as Outcome
+from starstream.outcome import outcome_of
+from starstream.workunit import Workunit
 
 _ALL_STEPS = 2**62
+_DEFAULT_INTERVALS = 20
 
 
-def read_workunit(files: FileGuard, path: AnyPath) -> bytes:
-    """The script's text."""
-    return files.read(path, "the workunit", 1 << 28)
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """What a run reports: its best step if the workunit has `useBestLike`, or else its latest."""
-
-    step: int
-    time: float
-    bodies: Bodies
-    histogram: Histogram | None
-    """None if the workunit has no `makeHistogram`."""
-    likelihood: Likelihood | None
-    """None without data."""
+def _as_value(
+    given: Model | Workunit | AnyPath,
+    arguments: Sequence[float | str],
+    seed: int | None,
+    draw: int | None,
+    data: Histogram | AnyPath | None,
+) -> Model | Workunit:
+    if isinstance(given, Model | Workunit):
+        if len(arguments) or any(value is not None for value in (seed, draw, data)):
+            kind = type(given).__name__
+            raise InputError(f"a {kind} takes no arguments here: give seed, draw and data to {kind}() itself")
+        return given
+    workunit = Workunit(given, arguments, seed=seed or 0, draw=draw or 0, data=data)
+    if seed is None:
+        raise TypeError("a workunit needs the keyword argument 'seed'")
+    return workunit
 
 
 class Simulation:
-    """A workunit that is set up, and can be stepped and looked at.
+    """A run that can be stepped and looked at.
 
-    `arguments` are the script's, and `data` is the histogram to score against. `backend` is "auto",
-    "cpu", "cuda", "opencl" or an Engine. The files of `InitialOutput` and `MultiOutput` are written
-    only if `snapshot_folder` names a place for them.
+    It takes a Model, a Workunit, or the path of a workunit with the other fields of a Workunit. `backend` is
+    "auto", "cpu", "cuda", "opencl" or an Engine. The files of a workunit's `InitialOutput` and `MultiOutput`
+    are written only if `snapshot_folder` names a place for them.
 
-    A `draw` other than 0 gives other random bodies for the same model, even where the workunit ignores
-    `seed`. No file that the simulation writes may replace one that it reads, or another that it writes.
+    No file that the simulation writes may replace one that it reads, or another that it writes.
     Simulations that are given one guard as `files`, as those of a fit are, count as one in this.
 
     It releases the GIL while it works. After a KeyboardInterrupt it can go on, to the same bits.
@@ -57,48 +65,31 @@ class Simulation:
 
     def __init__(
         self,
-        workunit: AnyPath,
+        workunit: Model | Workunit | AnyPath,
         arguments: Sequence[float | str] = (),
         *,
-        seed: int,
-        draw: int = 0,
+        seed: int | None = None,
+        draw: int | None = None,
         data: Histogram | AnyPath | None = None,
         backend: str | Engine = "auto",
         snapshot_folder: AnyPath | None = None,
         files: FileGuard | None = None,
     ) -> None:
-        if isinstance(arguments, str):
-            raise InputError("the arguments are a list, not one string")
-        if not 0 <= operator.index(draw) < 2**32:
-            raise InputError(f"the draw {draw} is not from 0 to {2**32 - 1}")
-        self._given = data._sources if isinstance(data, Histogram) else ()
-        self._files = protecting(self._given, files)
-        self._folder = os.getcwd()
-        if data is not None and not isinstance(data, Histogram):
-            data = Histogram(_core.read_data(self._files, data))
-        engine = as_engine(backend)._native
-        model = _core.load_workunit(
-            engine,
-            self._files,
-            workunit,
-            read_workunit(self._files, workunit),
-            [to_word(argument) for argument in arguments],
-            checked_seed(seed),
-            int(draw),
-            None if data is None else data._native,
-        )
-        self._batch = _core.Batch(engine)
-        self._batch.add(model, snapshot_folder)
+        value = _as_value(workunit, arguments, seed, draw, data)
+        engine = as_engine(backend)
+        self._model = value._load(engine, files)
+        self._batch = _core.Batch(engine._native)
+        self._member = self._batch.add(self._model.native, snapshot_folder)
         self._batch.start(0)
-        settings = model.settings()
-        self.steps = settings["steps"]
-        self.timestep = settings["timestep"]
-        self.frame = Frame(**settings["frame"])
+        self._gravity = Gravity(self._batch, self._member, self._model.rows)
+        self.steps = self._model.settings["steps"]
+        self.timestep = self._model.settings["timestep"]
+        self.frame = self._model.frame
 
     @property
     def step(self) -> int:
         """The steps taken in this pass."""
-        return self._batch.status(0)[0]
+        return self._batch.status(self._member)[0]
 
     @property
     def time(self) -> float:
@@ -108,12 +99,12 @@ class Simulation:
     @property
     def finished(self) -> bool:
         """Whether the last step is taken."""
-        return self._batch.status(0)[2]
+        return self._batch.status(self._member)[2]
 
     @property
     def progress(self) -> float:
         """The share of the work that is done, from 0 to 1."""
-        return self._batch.status(0)[3]
+        return self._batch.status(self._member)[3]
 
     @property
     def device(self) -> str:
@@ -125,56 +116,88 @@ class Simulation:
         if steps is not None and operator.index(steps) < 0:
             raise InputError(f"a run cannot go back {-steps} steps")
         deadline = time.monotonic() + seconds
-        _, taken, finished, _ = self._batch.status(0)
+        _, taken, finished, _ = self._batch.status(self._member)
         target = _ALL_STEPS if steps is None else min(taken + int(steps), _ALL_STEPS)
         while taken < target and not finished:
             self._batch.advance(target, synchronise=True)
-            _, taken, finished, _ = self._batch.status(0)
+            _, taken, finished, _ = self._batch.status(self._member)
             if time.monotonic() >= deadline:
                 break
 
-    def bodies(self) -> Bodies:
-        """A copy of the present bodies."""
-        return Bodies(**self._batch.bodies(0), time=self.time, frame=self.frame, _sources=self._sources())
+    def record(self, intervals: int = _DEFAULT_INTERVALS) -> History:
+        """Runs to the end, and samples the energy and the bound mass now and after each of `intervals`.
+
+        The intervals are as equal as whole steps allow. Of a bar's calibration, the last pass is kept.
+        """
+        count = whole_number(intervals, "the history's intervals", 1, 2**31)
+        while True:
+            first = self.step
+            left = self.steps - first
+            parts = max(min(count, left), 1)
+            samples = []
+            for stop in dict.fromkeys(first + left * k // parts for k in range(parts + 1)):
+                self.advance(stop - self.step)
+                samples.append(self._gravity.sample(self.bodies(), self.step, self.time))
+            if left == 0:
+                self.advance()
+            if self.finished:
+                return History._of(samples)
+
+    def bodies(self, *, potential: bool = False) -> Bodies:
+        """A copy of the present bodies, with each one's `potential` on request."""
+        bodies = self._model.bodies(self._batch.bodies(self._member), self.time)
+        return self._with_potential(bodies, self.step) if potential else bodies
+
+    def energy(self) -> Energy:
+        """That of the present bodies."""
+        return self._gravity.energy(self.bodies(), self.step)
+
+    def bound(self) -> NDArray[np.bool_]:
+        """Whether each of the present bodies is still bound to its progenitor."""
+        return self._gravity.bound(self.bodies())
 
     def histogram(self) -> Histogram:
-        """That of the present bodies. Raises InputError if the workunit has no `makeHistogram`."""
-        return Histogram(self._batch.histogram(0), self._sources())
+        """That of the present bodies. Raises InputError if the model has no grid."""
+        return Histogram(self._batch.histogram(self._member), self._model.sources)
 
     def likelihood(self) -> Likelihood:
         """That of the present bodies. Raises InputError without data."""
-        return Likelihood(*self._batch.likelihood(0))
+        return Likelihood(*self._batch.likelihood(self._member))
 
-    def outcome(self) -> Outcome:
+    def outcome(self, *, potential: bool = False) -> Outcome:
         """What the program would report if the run ended here."""
-        fields = self._batch.outcome(0)
-        return Outcome(
-            fields["step"],
-            fields["time"],
-            Bodies(**fields["bodies"], time=fields["time"], frame=self.frame, _sources=self._sources()),
-            None if fields["histogram"] is None else Histogram(fields["histogram"], self._sources()),
-            None if fields["likelihood"] is None else Likelihood(*fields["likelihood"]),
-        )
+        found = outcome_of(self._batch, self._member, self._model)
+        if potential:
+            return dataclasses.replace(found, bodies=self._with_potential(found.bodies, found.step))
+        return found
 
     def write(self, *, bodies: AnyPath | None = None, histogram: AnyPath | None = None) -> None:
         """Writes the outcome's files, byte for byte as `-o` and `-z` do."""
-        self._batch.write(0, self._files, bodies, histogram)
+        self._batch.write(self._member, self._model.files, bodies, histogram)
 
-    def _sources(self) -> Sources:
-        read = self._files.inputs()
-        return (*self._given, *((os.path.join(self._folder, os.fsdecode(p)), role) for p, role, _ in read))
+    def _with_potential(self, bodies: Bodies, step: int) -> Bodies:
+        return dataclasses.replace(bodies, potential=self._gravity.potential(bodies, step))
 
 
 def run(
-    workunit: AnyPath,
+    workunit: Model | Workunit | AnyPath,
     arguments: Sequence[float | str] = (),
     *,
-    seed: int,
-    draw: int = 0,
+    seed: int | None = None,
+    draw: int | None = None,
     data: Histogram | AnyPath | None = None,
     backend: str | Engine = "auto",
+    potential: bool = False,
+    history: int | bool = False,
 ) -> Outcome:
-    """Runs a workunit to its end. The arguments are those of Simulation."""
+    """Runs a Model or a workunit to its end. The first arguments are those of Simulation.
+
+    With `potential`, each of the outcome's bodies has its potential. With `history` they do too, and the
+    outcome has the energy and the bound mass at the start and after each of so many intervals (True is 20).
+    """
     simulation = Simulation(workunit, arguments, seed=seed, draw=draw, data=data, backend=backend)
-    simulation.advance()
-    return simulation.outcome()
+    if not history:
+        simulation.advance()
+        return simulation.outcome(potential=potential)
+    recorded = simulation.record(_DEFAULT_INTERVALS if history is True else history)
+    return dataclasses.replace(simulation.outcome(potential=True), history=recorded)

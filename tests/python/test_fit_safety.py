@@ -1,6 +1,7 @@
 """`starstream-fit` loses no file, mixes no inputs, and crowns no lucky or empty model."""
 
 import json
+import re
 import shutil
 import statistics
 from pathlib import Path
@@ -104,7 +105,7 @@ def test_a_diverging_model_is_one_failure_and_the_summary_says_so(capsys):
     found = result()
     assert found["parameters"]["mass"]["value"] < 16
     assert list(found["failure_causes"].values()) == [found["failures"]] != [0]
-    assert f"{found['failures']} evaluations failed" in capsys.readouterr().out
+    assert re.search(f"{found['failures']} evaluations? failed", capsys.readouterr().out)
 
 
 def test_a_shorter_fit_never_replaces_a_better_result(capsys):

@@ -1,28 +1,24 @@
 """`starstream-fit`: from the flags to the result."""
 
-import contextlib
-import sys
+import dataclasses
 from argparse import Namespace
 from collections.abc import Sequence
 from threading import Event
 from typing import Any
 
-import numpy as np
-
-from starstream._common import FileGuard, Floats, checked_seed
+from starstream._common import FileGuard, checked_seed
 from starstream._program import run_program
-from starstream.errors import Error, InputError
-from starstream.fit import finals, flags, results
-from starstream.fit.evaluator import Evaluator, Record
+from starstream.errors import InputError
+from starstream.fit import flags, results
+from starstream.fit.evaluator import Evaluator, evaluating
 from starstream.fit.folder import Folder
 from starstream.fit.journal import Journal
-from starstream.fit.optimisers import Candidate, evolve
-from starstream.fit.problems import NbodyProblem, Problem, SeparationProblem, separation_parameters
-from starstream.fit.space import Axes, Parameter, read_bounds, starting_point
+from starstream.fit.nbody_search import NbodySearch
+from starstream.fit.problems import SeparationProblem, WorkunitProblem, separation_parameters
+from starstream.fit.space import Parameter, given_start, read_bounds
 from starstream.fit.stripe_search import StripeSearch
 from starstream.fit.sweep import sweep
 from starstream.fit.uncertainty import uncertainty
-from starstream.fit.verdict import Counted, may_win
 from starstream.fit.workers import Hardware, Ranks, local_workers
 from starstream.separation import ParameterFile, nats_per_unit, read_stars
 
@@ -59,34 +55,33 @@ def _work(options: Namespace, ranks: Ranks | None) -> None:
     else:
         workers = local_workers(problem, hardware, options.workers, files, stop)
 
-    folder.path.mkdir(parents=True, exist_ok=True)
+    folder.make()
     journal = Journal(folder.journal, [p.name for p in parameters], identity, files)
-    with contextlib.closing(journal):
-        if len(journal) and not options.quiet:
-            print(f"The journal holds {len(journal)} evaluations, which are not repeated", file=sys.stderr)
-        record = Record(journal, stop, options.quiet)
-        evaluate = Evaluator(workers, record, 1 if isinstance(problem, NbodyProblem) else 64, options.draw)
-        with contextlib.closing(record.bar):
-            if options.sweep:
-                report = sweep(options, parameters, evaluate, folder)
-            elif isinstance(problem, NbodyProblem):
-                report = _fit_workunit(options, problem, parameters, evaluate, folder)
-            else:
-                nats = nats_per_unit(len(read_stars(problem.stars, files=files)))
-                report = _fit_stripe(options, problem, nats, parameters, evaluate, folder)
-            record.finish()
+    with evaluating(journal, workers, stop, draw=options.draw, quiet=options.quiet) as evaluate:
+        if options.sweep:
+            report = sweep(options, parameters, evaluate, folder)
+        elif isinstance(problem, WorkunitProblem):
+            search = NbodySearch(
+                **{f.name: getattr(options, f.name) for f in dataclasses.fields(NbodySearch)}
+            )
+            report = _report(*search.run(problem, parameters, evaluate, folder), folder)
+        else:
+            nats = nats_per_unit(len(read_stars(problem.stars, files=files)))
+            report = _report(*_fit_stripe(options, problem, nats, parameters, evaluate, folder), folder)
     print(report)
 
 
-def _read_problem(options: Namespace, files: FileGuard) -> tuple[Problem, list[Parameter]]:
+def _read_problem(
+    options: Namespace, files: FileGuard
+) -> tuple[WorkunitProblem | SeparationProblem, list[Parameter]]:
     for flag, path in (("--bounds", options.bounds), ("--start", options.start)):
         if path:
             files.protect(path, flag)
-    problem: Problem
+    problem: WorkunitProblem | SeparationProblem
     if options.kind == "nbody":
         entries = read_bounds(options.bounds).values()
         words = tuple(entry if isinstance(entry, str) else None for entry in entries)
-        problem = NbodyProblem(options.input_file, options.histogram_file, options.seed, words)
+        problem = WorkunitProblem(options.input_file, options.histogram_file, options.seed, words)
         parameters = [entry for entry in entries if isinstance(entry, Parameter)]
     else:
         file = ParameterFile(options.astronomy_parameter_file, files=files)
@@ -125,20 +120,9 @@ def _check(options: Namespace, parameters: Sequence[Parameter], ranks: Ranks | N
         raise InputError("--ignore-start with --restarts 0 leaves nothing to do")
 
 
-def _start(parameters: Sequence[Parameter]) -> Floats | None:
-    return starting_point(parameters) if any(p.free and p.start is not None for p in parameters) else None
-
-
-def _effort(record: Record) -> dict[str, Any]:
-    return {
-        "evaluations": record.evaluations,
-        "failures": record.failures.total(),
-        "failure_causes": record.causes(),
-    }
-
-
-def _unbeaten(rival: dict[str, Any], folder: Folder) -> str:
-    return f"This fit found nothing better than {folder.result}, which stays.\n{results.summary(rival)}"
+def _report(result: dict[str, Any], is_new: bool, folder: Folder) -> str:
+    remark = "" if is_new else f"This fit found nothing better than {folder.result}, which stays.\n"
+    return remark + results.summary(result)
 
 
 def _fit_stripe(
@@ -148,82 +132,21 @@ def _fit_stripe(
     parameters: list[Parameter],
     evaluate: Evaluator,
     folder: Folder,
-) -> str:
+) -> tuple[dict[str, Any], bool]:
     rival = folder.rival(parameters)
     search = StripeSearch(parameters, nats, options.population, options.generations)
     best = search.run(
-        evaluate, start=_start(parameters), restarts=options.restarts, batch=options.batch, seed=options.seed
+        evaluate,
+        start=given_start(parameters),
+        restarts=options.restarts,
+        batch=options.batch,
+        seed=options.seed,
     )
     evaluate.record.require_success()
     if rival and rival["likelihood"] > best.likelihood:
-        return _unbeaten(rival, folder)
+        return rival, False
     evaluate.record.begin("Uncertainties", 1)
     found = results.describe(parameters, best, uncertainty(evaluate, parameters, best, nats))
-    result = {"command": problem.command(folder.model), **_effort(evaluate.record), **found}
+    result = {"command": problem.command(folder.model), **evaluate.record.effort(), **found}
     folder.store(result, rival)
-    return results.summary(result)
-
-
-def _fit_workunit(
-    options: Namespace,
-    problem: NbodyProblem,
-    parameters: list[Parameter],
-    evaluate: Evaluator,
-    folder: Folder,
-) -> str:
-    rival = folder.rival(parameters)
-    ranked = _evolve_arguments(options, parameters, evaluate)
-    # The earlier winner competes, and on no fewer draws than it won on.
-    holder = tuple(results.values(rival).values()) if rival else None
-    earlier_draws = [each["draw"] for each in rival["draws"]] if rival else []
-    draws = [options.draw + 1 + k for k in range(max(options.draws, len(earlier_draws)))]
-    best = finals.winner(evaluate, ranked, holder, finalists=options.finalists, draws=draws)
-    if (
-        rival
-        and (best.point, draws) == (holder, earlier_draws)
-        and evaluate.record.evaluations < rival["evaluations"]
-    ):
-        return _unbeaten(rival, folder)
-    result = {
-        "command": problem.command(best.point, best.typical_draw, folder.model),
-        **_effort(evaluate.record),
-        **results.describe(parameters, Candidate(np.array(best.point), best.mean), None),
-        **best.describe(),
-    }
-    folder.store(result, rival)
-    return results.summary(result)
-
-
-def _evolve_arguments(
-    options: Namespace, parameters: list[Parameter], evaluate: Evaluator
-) -> list[tuple[float, ...]]:
-    """The points that the search has met and that may win, the best first."""
-    record = evaluate.record
-    merits: dict[tuple[float, ...], float] = {}
-
-    def note(generation: list[Candidate]) -> None:
-        merits.update((tuple(point.tolist()), merit) for point, merit in generation)
-        record.advance()
-
-    axes = Axes(parameters, starting_point(parameters))
-    record.begin("Generations", options.generations + 1)
-    best = evolve(
-        evaluate,
-        axes,
-        np.random.default_rng(options.seed),
-        population=options.population or 8 * len(axes.indices),
-        generations=options.generations,
-        start=_start(parameters),
-        tolerance=options.tolerance,
-        after_generation=note,
-    )
-    record.require_success()
-    verdict = record.journal[best.point.tolist(), options.draw]
-    if isinstance(verdict, Counted) and verdict.mostly_empty:
-        raise Error(
-            f"every model lacks most of the data's {verdict.measured_entries} measured entries, and the "
-            f"fullest has no value in {verdict.empty_entries}: give the workunit more bodies, "
-            "or change the bounds"
-        )
-    ranked = sorted(merits, key=merits.__getitem__, reverse=True)
-    return [point for point in ranked if may_win(record.journal[point, options.draw])]
+    return result, True

@@ -1,22 +1,25 @@
 """Likelihoods for the searches: from the journal where it has them, and else from the workers."""
 
+import contextlib
+import itertools
 import math
 import re
+import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from queue import SimpleQueue
 from threading import Event, Lock
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from tqdm import tqdm
 
 from starstream._common import Floats
+from starstream.batch import Cancelled
 from starstream.errors import Error
 from starstream.fit.journal import Journal
-from starstream.fit.problems import Cancelled
-from starstream.fit.verdict import Verdict, likelihood_of, may_win, merit
+from starstream.fit.verdict import Trial, Verdict, likelihood_of, may_win, merit
 from starstream.fit.workers import Worker
 
 Item = TypeVar("Item")
@@ -59,6 +62,14 @@ class Record:
         counts = {messages[0]: sum(self.failures[m] for m in messages) for messages in alike.values()}
         return dict(Counter(counts).most_common())
 
+    def effort(self) -> dict[str, Any]:
+        """Its part of a result."""
+        return {
+            "evaluations": self.evaluations,
+            "failures": self.failures.total(),
+            "failure_causes": self.causes(),
+        }
+
     def require_success(self) -> None:
         if self.failures.total() == self.evaluations:
             raise Error(f"all {self.evaluations} evaluations failed; one said: {next(iter(self.causes()))}")
@@ -78,25 +89,64 @@ class Record:
 class Evaluator:
     """Maps rows of parameters to their merits, with -inf for a failure. No answer depends on the workers.
 
-    A worker gets up to `run_length` neighbouring rows at once. A stripe is faster for that, since it keeps
-    the sums of the streams that stay as they were. `draw` is that of an N-body search.
+    `draw` is that of an N-body search.
     """
 
-    def __init__(self, workers: Sequence[Worker], record: Record, run_length: int, draw: int) -> None:
+    def __init__(self, workers: Sequence[Worker], record: Record, draw: int) -> None:
         self._draw = draw
         self._workers = workers
-        self._run_length = run_length
         self.record = record
 
     def __call__(self, points: Floats | Sequence[Floats]) -> Floats:
-        return np.array([merit(verdict) for verdict in self.verdicts(np.asarray(points).tolist())])
+        trials = [Trial(tuple(row), self._draw) for row in np.asarray(points).tolist()]
+        return np.array([merit(verdict) for verdict in self.verdicts(trials)])
 
-    def verdicts(self, rows: list[list[float]], draw: int | None = None) -> list[Verdict]:
-        """For `draw`, or else the search's."""
-        chosen = self._draw if draw is None else draw
-        size = min(self._run_length, math.ceil(len(rows) / len(self._workers)))
-        runs = [rows[i : i + size] for i in range(0, len(rows), size)]
-        return [v for run in self.each(lambda team, run: team._evaluate(run, chosen), runs) for v in run]
+    def verdicts(self, trials: Sequence[Trial], stage: str | None = None) -> list[Verdict]:
+        """Each is journalled as it ends. With a `stage`, the progress bar follows these trials alone."""
+        record = self.record
+        if record.stop.is_set():
+            raise Cancelled
+        repeats = Counter(trials)
+        if stage:
+            record.begin(stage, len(trials))
+
+        def count(trial: Trial) -> None:
+            record.count([record.journal[trial]] * repeats[trial])
+            if stage:
+                record.advance(repeats[trial])
+
+        def keep(trial: Trial, verdict: Verdict) -> None:
+            with record.lock:
+                record.journal.add([trial.point], [verdict], trial.draw)
+            count(trial)
+
+        new = []
+        for trial in repeats:
+            if trial in record.journal:
+                count(trial)
+            else:
+                new.append(trial)
+        self.share_out(new, keep)
+        return [record.journal[trial] for trial in trials]
+
+    def share_out(self, trials: Sequence[Trial], report: Callable[[Trial, Verdict], None]) -> None:
+        """Evaluates without the journal. A worker that is free takes the next trials, up to an even share."""
+        waiting, lock = iter(trials), Lock()
+        share = math.ceil(len(trials) / len(self._workers))
+
+        def work(team: Evaluator, _: int) -> None:
+            worker = team._workers[0]
+            while not self.record.stop.is_set():
+                with lock:
+                    taken = list(itertools.islice(waiting, min(worker.list_length, share)))
+                if not taken:
+                    return
+                with contextlib.closing(worker(taken)) as found:
+                    for index, verdict in found:
+                        report(taken[index], verdict)
+            raise Cancelled
+
+        self.each(work, range(min(len(trials), len(self._workers))))
 
     def each(self, task: Callable[["Evaluator", Item], Answer], items: Sequence[Item]) -> list[Answer]:
         """Runs `task` for each item, side by side, each with its share of the workers."""
@@ -105,7 +155,7 @@ class Evaluator:
             return [task(self, item) for item in items]
         idle: SimpleQueue[Evaluator] = SimpleQueue()
         for team in range(teams):
-            idle.put(Evaluator(self._workers[team::teams], self.record, self._run_length, self._draw))
+            idle.put(Evaluator(self._workers[team::teams], self.record, self._draw))
 
         def run(item: Item) -> Answer:
             evaluator = idle.get()
@@ -126,14 +176,16 @@ class Evaluator:
                 raise
         return [future.result() for future in futures]
 
-    def _evaluate(self, rows: list[list[float]], draw: int) -> list[Verdict]:
-        record = self.record
-        if record.stop.is_set():
-            raise Cancelled
-        if new := [row for row in rows if (row, draw) not in record.journal]:
-            found = self._workers[0](new, draw)
-            with record.lock:
-                record.journal.add(new, found, draw)
-        verdicts = [record.journal[row, draw] for row in rows]
-        record.count(verdicts)
-        return verdicts
+
+@contextlib.contextmanager
+def evaluating(
+    journal: Journal, workers: Sequence[Worker], stop: Event, *, draw: int, quiet: bool
+) -> Iterator[Evaluator]:
+    """An evaluator for one fit, at whose end the journal and the progress bar are closed."""
+    with contextlib.closing(journal):
+        if len(journal) and not quiet:
+            print(f"The journal holds {len(journal)} evaluations, which are not repeated", file=sys.stderr)
+        record = Record(journal, stop, quiet)
+        with contextlib.closing(record.bar):
+            yield Evaluator(workers, record, draw)
+            record.finish()

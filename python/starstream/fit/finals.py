@@ -12,7 +12,7 @@ from typing import Any
 
 from starstream.errors import Error
 from starstream.fit.evaluator import Evaluator
-from starstream.fit.verdict import Counted, Verdict, may_win
+from starstream.fit.verdict import Counted, Trial, Verdict, may_win
 
 _ROUNDS = 3
 """Where no finalist may win, the next best take their place, so many times in all."""
@@ -78,16 +78,11 @@ def winner(
             return max(eligible, key=lambda each: each.rank)
     raise Error(
         "on most fresh draws, the best models of the search fail or lack most of the measured entries: "
-        "give the workunit more bodies, or change the bounds"
+        "give the model more bodies, or change the bounds"
     )
 
 
 def _score(evaluate: Evaluator, points: Sequence[tuple[float, ...]], draws: Sequence[int]) -> list[Finalist]:
-    def run(team: Evaluator, task: tuple[tuple[float, ...], int]) -> Verdict:
-        verdict = team.verdicts([list(task[0])], task[1])[0]
-        team.record.advance()
-        return verdict
-
-    evaluate.record.begin("Fresh draws", len(points) * len(draws))
-    verdicts = iter(evaluate.each(run, [(point, draw) for point in points for draw in draws]))
+    trials = [Trial(point, draw) for point in points for draw in draws]
+    verdicts = iter(evaluate.verdicts(trials, "Fresh draws"))
     return [Finalist(point, {draw: next(verdicts) for draw in draws}) for point in points]

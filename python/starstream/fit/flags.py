@@ -1,10 +1,12 @@
 """The command line of `starstream-fit`."""
 
 import argparse
+import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 
 from starstream._program import finite, new_parser, stripe_flags
+from starstream.fit.nbody_search import LIMITS, NbodySearch
 
 
 def _count(least: int, most: int = 100_000) -> Callable[[str], int]:
@@ -31,22 +33,42 @@ def parser() -> argparse.ArgumentParser:
     add = nbody.add_argument_group("search").add_argument
     add(
         "--population",
-        type=_count(5),
+        type=_count(*LIMITS["population"]),
         metavar="N",
         help="models in a generation (8 for each free parameter)",
     )
-    add("--generations", type=_count(0), default=30, metavar="N", help="after the first (30)")
+    add(
+        "--generations",
+        type=_count(*LIMITS["generations"]),
+        metavar="N",
+        help="after the first (%(default)s)",
+    )
     add(
         "--tolerance",
         type=finite,
-        default=0.0,
         metavar="X",
-        help="stop once the likelihoods spread no more (0)",
+        help="stop once the likelihoods spread no more (%(default)g)",
     )
-    add("--finalists", type=_count(1), default=4, metavar="N", help="the best models, to be scored again (4)")
-    add("--draws", type=_count(2), default=8, metavar="N", help="fresh draws of each finalist's bodies (8)")
-    add("--draw", type=_count(0, 2**31), default=0, metavar="N", help="the search's draw of the bodies (0)")
+    add(
+        "--finalists",
+        type=_count(*LIMITS["finalists"]),
+        metavar="N",
+        help="the best models, to be scored again (%(default)s)",
+    )
+    add(
+        "--draws",
+        type=_count(*LIMITS["draws"]),
+        metavar="N",
+        help="fresh draws of each finalist's bodies (%(default)s)",
+    )
+    add(
+        "--draw",
+        type=_count(*LIMITS["draw"]),
+        metavar="N",
+        help="the search's draw of the bodies (%(default)s)",
+    )
     _shared_flags(nbody, add, backend="auto")
+    nbody.set_defaults(**dataclasses.asdict(NbodySearch()))
 
     separation = commands.add_parser("separation", help="fit a halo and streams to a stripe")
     stripe_flags(separation)

@@ -9,6 +9,7 @@ from typing import Any
 
 from starstream import _core
 from starstream._common import FileGuard
+from starstream.errors import OutputError
 from starstream.fit import results
 from starstream.fit.inputs import first_changed, script_inputs
 from starstream.fit.problems import Problem, SeparationProblem
@@ -28,6 +29,12 @@ class Folder:
         self._files = files
         for output in (self.journal, *([self.sweep] if swept else [self.result, self.model])):
             files.reserve(output, f"the fit's {output.name}")
+
+    def make(self) -> None:
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise OutputError(f"the output folder {self.path} cannot be made: {error.strerror}") from None
 
     def earlier_result(self) -> dict[str, Any] | None:
         """The result that is there, whichever fit left it."""

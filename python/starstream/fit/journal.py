@@ -22,7 +22,7 @@ from starstream import _core
 from starstream._common import FileGuard
 from starstream.errors import InputError, OutputError
 from starstream.fit.inputs import first_changed, script_inputs
-from starstream.fit.verdict import Counted, Verdict
+from starstream.fit.verdict import Counted, Verdict, merit
 
 FORMAT = "starstream-fit journal"
 VERSION = 2
@@ -116,7 +116,11 @@ class Journal:
     through `files`.
     """
 
+    witnesses: list[Entry]
+    """The best and the latest of the evaluations that it held at first, if any succeeded."""
+
     def __init__(self, path: Path, names: Sequence[str], identity: dict[str, Any], files: FileGuard) -> None:
+        self.witnesses = []
         self._path = path
         self._names = list(names)
         self._files = files
@@ -158,17 +162,20 @@ class Journal:
         logging.getLogger("starstream").warning(
             "%s keeps its %d evaluations, but they are not used, since %s", self._path, len(self), reason
         )
-        self._known.clear()
+        self._known, self.witnesses = {}, []
         self._write(_line({"section": reason, "arithmetic_version": _core.ARITHMETIC_VERSION}))
 
     def _load_last_section(self, reader: Reader) -> None:
         loaded = 0
-        for point, verdict, draw in reader:
+        for entry in reader:
             if loaded != reader.section.number:
-                self._known, loaded = {}, reader.section.number
-            self._known[_key(point, draw)] = verdict
+                self._known, self.witnesses, loaded = {}, [], reader.section.number
+            self._known[_key(entry.point, entry.draw)] = entry.verdict
+            if not isinstance(entry.verdict, str):
+                best = max([*self.witnesses, entry], key=lambda each: merit(each.verdict))
+                self.witnesses = [best, entry]
         if loaded != reader.section.number:
-            self._known = {}
+            self._known, self.witnesses = {}, []
 
     def _why_stale(self, section: Section) -> str | None:
         if section.arithmetic_version != _core.ARITHMETIC_VERSION:
@@ -185,7 +192,7 @@ class Journal:
 
     def _of_another_fit(self, difference: str) -> InputError:
         return InputError(
-            f"{self._path} belongs to a fit that differs in {difference}: choose another --output"
+            f"{self._path} belongs to a fit that differs in {difference}: choose another output folder"
         )
 
     def __len__(self) -> int:
@@ -213,6 +220,10 @@ class Journal:
             self._known[_key(point, draw)] = verdict
             self._last = point
         self._write(b"".join(lines))
+
+    def forget_failures(self) -> None:
+        """They stay in the file, but are evaluated again."""
+        self._known = {key: verdict for key, verdict in self._known.items() if not isinstance(verdict, str)}
 
     def close(self) -> None:
         self._file.close()

@@ -1,31 +1,92 @@
 """What is fitted: small descriptions that can go to another rank, and become likelihood functions there."""
 
+import contextlib
 import dataclasses
+import functools
 import hashlib
 import re
 import shlex
-from collections.abc import Callable, Sequence
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, Protocol, TypeAlias
 
 from starstream import _core
 from starstream._common import FileGuard, read_text, to_word
+from starstream.batch import Cancelled, Loader, completed
 from starstream.engine import Engine
-from starstream.errors import InputError
+from starstream.errors import DivergenceError, Error, FileConflictError, InputError
 from starstream.fit.space import Parameter, read_bounds
-from starstream.fit.verdict import Counted, Verdict
-from starstream.histogram import Histogram
-from starstream.nbody import Simulation
+from starstream.fit.verdict import Counted, Trial, Verdict
+from starstream.histogram import Histogram, Likelihood
 from starstream.separation import ParameterFile, Stripe
+from starstream.workunit import Workunit
 
-Function: TypeAlias = Callable[[Sequence[float], int], Verdict]
-"""Of a point and a draw."""
+Verdicts: TypeAlias = Generator[tuple[int, Verdict], None, None]
+"""Each with the index of its trial, in the order in which they end."""
+
+Function: TypeAlias = Callable[[Sequence[Trial]], Verdicts]
 
 
-class Cancelled(Exception):
-    """The fit is ending, and the work in hand is not wanted."""
+class Problem(Protocol):
+    kind: ClassVar[str]
+    model_file: ClassVar[str]
+
+    def identity(self, files: FileGuard) -> dict[str, Any]:
+        """What a journal and a result must share with this problem to be of use to it."""
+
+    def list_length(self, has_gpu: bool) -> int:
+        """The most trials that one worker gains from taking at once."""
+
+    def load(self, engine: Engine, files: FileGuard, stop: Event) -> Function: ...
+
+
+class SimulatedProblem(ABC):
+    """An N-body likelihood. A list of trials is run as a batch."""
+
+    kind: ClassVar = "nbody"
+    model_file: ClassVar = "best.hist"
+
+    @abstractmethod
+    def identity(self, files: FileGuard) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def loaders(self, files: FileGuard) -> Callable[[Trial], Loader]:
+        """What sets up each trial's model."""
+
+    @abstractmethod
+    def command(self, point: Sequence[float], draw: int, model: Path) -> str:
+        """What repeats one evaluation."""
+
+    def list_length(self, has_gpu: bool) -> int:
+        """A batch fills a GPU. A CPU gains nothing, and its workers end together if they take runs singly."""
+        return sys.maxsize if has_gpu else 1
+
+    def load(self, engine: Engine, files: FileGuard, stop: Event) -> Function:
+        loader_of = self.loaders(files)
+
+        def evaluate(trials: Sequence[Trial]) -> Verdicts:
+            with contextlib.closing(completed(map(loader_of, trials), len(trials), engine, stop)) as runs:
+                for index, run in runs:
+                    yield index, _failure(run) if isinstance(run, Error) else _verdict(run.likelihood)
+
+        return evaluate
+
+
+def _failure(error: Error) -> str:
+    """A fault of a device or a file says nothing of the point, and must not stand in the journal."""
+    if isinstance(error, FileConflictError) or not isinstance(error, InputError | DivergenceError):
+        raise error
+    return str(error)
+
+
+def _verdict(found: Likelihood | None) -> Verdict:
+    if found is None or not found.total > _core.WORST_LIKELIHOOD:
+        return "the worst score: the model has no star where the data are, or a term is undefined"
+    return Counted(found.total, found.measured_entries, found.empty_entries)
 
 
 def _digest(files: FileGuard, path: str, role: str) -> str:
@@ -33,11 +94,9 @@ def _digest(files: FileGuard, path: str, role: str) -> str:
 
 
 @dataclass(frozen=True)
-class NbodyProblem:
+class WorkunitProblem(SimulatedProblem):
     """A workunit's likelihood as a function of its arguments. Every run has the same seed."""
 
-    kind: ClassVar = "nbody"
-    model_file: ClassVar = "best.hist"
     workunit: str
     data: str
     seed: int
@@ -52,29 +111,15 @@ class NbodyProblem:
         values = iter(point)
         return [to_word(next(values)) if word is None else word for word in self.words]
 
-    def load(self, engine: Engine, files: FileGuard, stop: Event) -> Function:
+    def loaders(self, files: FileGuard) -> Callable[[Trial], Loader]:
         data = Histogram(_core.read_data(files, self.data))
 
-        def likelihood(point: Sequence[float], draw: int) -> Verdict:
-            simulation = Simulation(
-                self.workunit,
-                self.arguments(point),
-                seed=self.seed,
-                draw=draw,
-                data=data,
-                backend=engine,
-                files=files,
-            )
-            while not simulation.finished:
-                if stop.is_set():
-                    raise Cancelled
-                simulation.advance(seconds=0)
-            found = simulation.outcome().likelihood
-            if found is None or not found.total > _core.WORST_LIKELIHOOD:
-                return "the worst score: the model has no star where the data are, or a term is undefined"
-            return Counted(found.total, found.measured_entries, found.empty_entries)
+        def loader_of(trial: Trial) -> Loader:
+            arguments = self.arguments(trial.point)
+            workunit = Workunit(self.workunit, arguments, seed=self.seed, draw=trial.draw, data=data)
+            return functools.partial(workunit._load, files=files)
 
-        return likelihood
+        return loader_of
 
     def command(self, point: Sequence[float], draw: int, model: Path) -> str:
         """The command line that prints this point's likelihood, and writes its histogram."""
@@ -102,26 +147,30 @@ class SeparationProblem:
         }
         return {"kind": self.kind, **digests, "modfit": self.modfit, "newbg": self.newbg}
 
+    def list_length(self, has_gpu: bool) -> int:
+        """A stripe keeps the sums of the streams that stay as they were, which speeds up neighbours."""
+        return 64
+
     def load(self, engine: Engine, files: FileGuard, stop: Event) -> Function:
         stripe = Stripe(
             self.file, self.stars, modfit=self.modfit, newbg=self.newbg, backend=engine, files=files
         )
 
-        def likelihood(point: Sequence[float], draw: int) -> Verdict:
+        def likelihood(point: Sequence[float]) -> Verdict:
             if stop.is_set():
                 raise Cancelled
-            evaluation = stripe.evaluate(point)
+            try:
+                evaluation = stripe.evaluate(point)
+            except Error as error:
+                return _failure(error)
             return evaluation.problem or evaluation.likelihood
 
-        return likelihood
+        return lambda trials: ((index, likelihood(trial.point)) for index, trial in enumerate(trials))
 
     def command(self, model: Path) -> str:
         """The command line that prints the likelihood of a parameter file."""
         flags = ["--modfit"] * self.modfit + ["--newbg"] * self.newbg
         return shlex.join(["starstream", "separation", *flags, "-a", str(model), "-s", self.stars])
-
-
-Problem: TypeAlias = NbodyProblem | SeparationProblem
 
 
 def split_name(name: str) -> tuple[str, int]:

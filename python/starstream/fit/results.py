@@ -129,7 +129,7 @@ def summary(result: dict[str, Any]) -> str:
             remark = f"+- {entry['uncertainty']:.2g}"
         lines.append(f"  {name:{width}} {entry['value']:12.6g}  {remark}".rstrip())
     if result["failures"]:
-        lines.append(f"{result['failures']} evaluations failed:")
+        lines.append(f"{result['failures']} evaluation{'s' * (result['failures'] > 1)} failed:")
         causes = list(result["failure_causes"].items())
         lines += [f"  {count} like this: {cause}" for cause, count in causes[:_CAUSES_SHOWN]]
         if others := sum(count for _, count in causes[_CAUSES_SHOWN:]):

@@ -84,6 +84,11 @@ def starting_point(parameters: Sequence[Parameter]) -> Floats:
     return np.array([m if p.start is None else p.start for p, m in zip(parameters, middle, strict=True)])
 
 
+def given_start(parameters: Sequence[Parameter]) -> Floats | None:
+    """The starting point, if some free parameter has a start of its own."""
+    return starting_point(parameters) if any(p.free and p.start is not None for p in parameters) else None
+
+
 def read_bounds(path: str) -> dict[str, Parameter | str]:
     """The entries of a TOML file, in order. A string is an argument that is passed on as it is."""
     try:
@@ -95,13 +100,14 @@ def read_bounds(path: str) -> dict[str, Parameter | str]:
     parsed: dict[str, Parameter | str] = {}
     for name, entry in entries.items():
         try:
-            parsed[name] = _parse_entry(name, entry)
+            parsed[name] = parse_entry(name, entry)
         except (InputError, OverflowError) as error:
             raise InputError(f"{path}: {name!r}: {error}") from None
     return parsed
 
 
-def _parse_entry(name: str, entry: Any) -> Parameter | str:
+def parse_entry(name: str, entry: Any) -> Parameter | str:
+    """A number, a string, [min, max], or a table of min, max, start and log."""
     if not re.fullmatch(r"[\w-]+", name):
         raise InputError("a name has only letters, digits, - and _")
     if isinstance(entry, str):

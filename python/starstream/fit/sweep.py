@@ -4,12 +4,11 @@ from argparse import Namespace
 
 import numpy as np
 
-from starstream._common import Floats
 from starstream.fit import results
 from starstream.fit.evaluator import Evaluator
 from starstream.fit.folder import Folder
 from starstream.fit.space import Axes, Parameter, starting_point
-from starstream.fit.verdict import Counted, Verdict, likelihood_of
+from starstream.fit.verdict import Counted, Trial, Verdict, likelihood_of
 
 
 def sweep(options: Namespace, parameters: list[Parameter], evaluate: Evaluator, folder: Folder) -> str:
@@ -31,13 +30,8 @@ def sweep(options: Namespace, parameters: list[Parameter], evaluate: Evaluator, 
     points = np.tile(centre, (options.points, 1))
     points[:, index] = values
 
-    def scan(team: Evaluator, point: Floats) -> Verdict:
-        verdict = team.verdicts([point.tolist()])[0]
-        team.record.advance()
-        return verdict
-
-    evaluate.record.begin(f"Sweeping {swept.name}", options.points)
-    verdicts = evaluate.each(scan, list(points))
+    trials = [Trial(tuple(point), options.draw) for point in points.tolist()]
+    verdicts = evaluate.verdicts(trials, f"Sweeping {swept.name}")
     evaluate.record.require_success()
     content = {
         "parameter": swept.name,

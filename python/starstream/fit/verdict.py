@@ -6,6 +6,13 @@ from typing import NamedTuple, TypeAlias
 from starstream import _core
 
 
+class Trial(NamedTuple):
+    """One evaluation: the parameters' values, and which of a model's random bodies are drawn."""
+
+    point: tuple[float, ...]
+    draw: int
+
+
 class Counted(NamedTuple):
     """An N-body likelihood, with the counts of `Likelihood`."""
 

@@ -1,8 +1,9 @@
 """Who evaluates: threads of this process, or the ranks of `mpirun`."""
 
+import contextlib
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from threading import Event, Lock
 from typing import Any, Protocol, TypeAlias
@@ -10,16 +11,20 @@ from typing import Any, Protocol, TypeAlias
 from starstream import _core
 from starstream._common import FileGuard
 from starstream.engine import Engine
-from starstream.errors import DivergenceError, Error, FileConflictError, InputError
+from starstream.errors import Error, FileConflictError
 from starstream.fit.inputs import content
-from starstream.fit.problems import Function, Problem
-from starstream.fit.verdict import Verdict
+from starstream.fit.problems import Problem, Verdicts
+from starstream.fit.verdict import Trial
 
 _LAUNCHER_VARIABLES = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK")
 
 
 class Worker(Protocol):
-    def __call__(self, points: Sequence[Sequence[float]], draw: int) -> list[Verdict]: ...
+    @property
+    def list_length(self) -> int:
+        """The most trials that it gains from taking at once."""
+
+    def __call__(self, trials: Sequence[Trial]) -> Verdicts: ...
 
 
 @dataclass(frozen=True)
@@ -51,19 +56,11 @@ class LocalWorker:
     """Evaluates in the calling thread, which the libraries free of the GIL."""
 
     def __init__(self, problem: Problem, engine: Engine, files: FileGuard, stop: Event) -> None:
-        self._function: Function = problem.load(engine, files, stop)
+        self._function = problem.load(engine, files, stop)
+        self.list_length = problem.list_length(bool(engine.gpus()))
 
-    def __call__(self, points: Sequence[Sequence[float]], draw: int) -> list[Verdict]:
-        return [self._verdict(point, draw) for point in points]
-
-    def _verdict(self, point: Sequence[float], draw: int) -> Verdict:
-        # A fault of a device or an output says nothing of the point, and must not stand in the journal.
-        try:
-            return self._function(point, draw)
-        except FileConflictError:
-            raise
-        except (InputError, DivergenceError) as error:
-            return str(error)
+    def __call__(self, trials: Sequence[Trial]) -> Verdicts:
+        return self._function(trials)
 
 
 def local_workers(
@@ -126,36 +123,50 @@ class Ranks:
         """On rank 0: has each rank load the problem."""
         others = range(1, self._world.Get_size())
         own = LocalWorker(problem, hardware.engine(*self._place), files, stop)
-        for rank in others:
-            self._world.send((problem, hardware), rank)
-        return [own, *(_RemoteWorker(self, rank, _Exchange(files)) for rank in others)]
+        remote = [_RemoteWorker(self, rank, _Exchange(files)) for rank in others]
+        for worker in remote:
+            worker.send((problem, hardware))
+        # Every answer is taken before one is raised, or the rank that sends it might never end.
+        for worker, answer in zip(remote, [self.receive(rank) for rank in others], strict=True):
+            if isinstance(answer, Error):
+                raise answer
+            worker.list_length = answer
+        return [own, *remote]
 
     def serve(self) -> None:
-        """On the other ranks: answers rank 0 until it dismisses them."""
-        if (task := self._receive(0)) is None:
+        """On the other ranks: answers rank 0 until it dismisses them. An error takes an answer's place."""
+        if (request := self.receive(0)) is None:
             return
-        problem, hardware = task
-        worker, files = None, FileGuard(pin_all=True)
+        files = FileGuard(pin_all=True)
         exchange = _Exchange(files)
-        while (request := self._receive(0)) is not None:
-            try:
-                incoming, points, draw = request
+        with self._reporting_errors():
+            incoming, (problem, hardware) = request
+            exchange.receive(incoming)
+            worker = LocalWorker(problem, hardware.engine(*self._place), files, Event())
+            self.send(0, worker.list_length)
+        while (request := self.receive(0)) is not None:
+            with self._reporting_errors():
+                incoming, trials = request
                 exchange.receive(incoming)
-                worker = worker or LocalWorker(problem, hardware.engine(*self._place), files, Event())
-                self._world.send((worker(points, draw), exchange.outgoing()), 0)
-            except Exception as error:
-                self._world.send(Error(f"rank {self._world.Get_rank()}: {error}"), 0)
+                for found in worker(trials):
+                    self.send(0, (exchange.outgoing(), found))
+
+    @contextlib.contextmanager
+    def _reporting_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.send(0, Error(f"rank {self._world.Get_rank()}: {error}"))
 
     def dismiss(self) -> None:
         for rank in range(1, self._world.Get_size()):
             self._world.send(None, rank)
 
-    def ask(self, rank: int, request: Any) -> Any:
+    def send(self, rank: int, message: Any) -> None:
         with self._lock:
-            self._world.send(request, rank)
-        return self._receive(rank)
+            self._world.send(message, rank)
 
-    def _receive(self, rank: int) -> Any:
+    def receive(self, rank: int) -> Any:
         """MPI's own wait spins, and would take a core from the work. This one adds a twentieth at most."""
         began = time.monotonic()
         while True:
@@ -165,16 +176,31 @@ class Ranks:
             time.sleep(min(1e-4 + (time.monotonic() - began) / 20, 0.02))
 
 
-@dataclass(frozen=True)
+@dataclass
 class _RemoteWorker:
     ranks: Ranks
     rank: int
     exchange: _Exchange
+    list_length: int = 1
 
-    def __call__(self, points: Sequence[Sequence[float]], draw: int) -> list[Verdict]:
-        answer = self.ranks.ask(self.rank, (self.exchange.outgoing(), points, draw))
-        if isinstance(answer, Error):
-            raise answer
-        verdicts, incoming = answer
-        self.exchange.receive(incoming)
-        return list(verdicts)
+    def send(self, request: Any) -> None:
+        self.ranks.send(self.rank, (self.exchange.outgoing(), request))
+
+    def __call__(self, trials: Sequence[Trial]) -> Verdicts:
+        self.send(trials)
+        answers = self._answers(len(trials))
+        try:
+            for incoming, found in answers:
+                self.exchange.receive(incoming)
+                yield found
+        except (Exception, GeneratorExit):
+            with contextlib.suppress(Error):
+                for _ in answers:  # the rank would wait for ever to send them
+                    pass
+            raise
+
+    def _answers(self, count: int) -> Iterator[Any]:
+        for _ in range(count):
+            if isinstance(answer := self.ranks.receive(self.rank), Error):
+                raise answer
+            yield answer

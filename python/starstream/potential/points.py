@@ -39,6 +39,8 @@ def phase_space(place: Any, frame: Frame | None, name: str) -> tuple[Floats, Flo
         if frame is not None and not isinstance(frame, Frame):
             raise InputError(f"frame must be a starstream.Frame, not {type(frame).__name__}")
         return (frame or Frame.from_astropy()).phase_space(place)
+    if hasattr(place, "v_xyz"):  # gala's PhaseSpacePosition, which has x, y and z along its first axis
+        place = place.xyz.T, place.v_xyz.T
     try:
         position, velocity = place
     except (TypeError, ValueError):
