@@ -21,6 +21,10 @@ SsPlacement placement_of(const Part& part) {
 }  // namespace
 
 Field::Field(std::span<const Part> parts) {
+    parts_.reserve(parts.size());
+    kinds_.reserve(parts.size());
+    tables_.reserve(parts.size());
+    values_.reserve(parts.size());
     for (const Part& part : parts) append(part);
 }
 

@@ -19,7 +19,8 @@ struct Block {
         y[i] = v.y;
         z[i] = v.z;
     }
-    void clear(std::size_t count) {
+    // Inlined, GCC knows the bound and makes this a slow string instruction.
+    [[gnu::noinline]] void clear(std::size_t count) {
         for (std::size_t i = 0; i < count; ++i) x[i] = y[i] = z[i] = 0;
     }
 };
@@ -36,8 +37,12 @@ template <typename Formula>
 [[gnu::noinline]] void accumulate(const SsPart& shared, FieldPoints points, SsVec3 centre,
                                   Block& __restrict sums, Formula add) {
     const SsPart part = shared;
-    for (std::size_t i = 0; i < points.count; ++i)
-        sums.set(i, add(sums.get(i), &part, ss_subtract(point(points, i), centre)));
+    if (part.placement == SS_SHIFTED) {
+        for (std::size_t i = 0; i < points.count; ++i)
+            sums.set(i, add(sums.get(i), &part, ss_subtract(point(points, i), centre)));
+    } else {
+        for (std::size_t i = 0; i < points.count; ++i) sums.set(i, add(sums.get(i), &part, point(points, i)));
+    }
 }
 
 template <typename Formula>

@@ -178,6 +178,13 @@ std::vector<Harmonic> harmonics(int lmax, int mmax, const std::vector<Vec3>& dir
     return all;
 }
 
+/// A series that ends abruptly rings all over the sphere wherever a disk is too thin for it. With these
+/// weights the error stays near the disk. They are 1 for the lower half of the degrees.
+double taper(int l, int lmax) {
+    const double share = std::max(0.0, 2.0 * l / (lmax + 1) - 1);
+    return maths::exp(-8 * (share * share) * (share * share));
+}
+
 /// The values of mu at an axisymmetric table's polar nodes, with its slope per cell.
 SsCubic polar_node(int node) {
     constexpr double c = SS_POLAR_CROWDING;
@@ -274,9 +281,11 @@ Table axisymmetric_table(const Density& density, RadialRange range, int lmax) {
     std::vector<std::vector<SsCubic>> polynomials(degrees);  // by degree, then by polar node
     for (int node = 0; node <= 2 * SS_POLAR_CELLS; ++node) {
         const SsCubic mu = polar_node(node);
-        std::size_t l = 0;
-        for (const SsCubic p : legendre(lmax, 0, mu.value))
-            polynomials[l++].push_back({p.value, p.slope * mu.slope});
+        const std::vector<SsCubic> p = legendre(lmax, 0, mu.value);
+        for (int l = 0; l <= lmax; ++l) {
+            const double weight = taper(l, lmax);
+            polynomials[l].push_back({weight * p[l].value, weight * p[l].slope * mu.slope});
+        }
     }
     Table table{shells.grid, std::vector<double>(SS_AXISYMMETRIC_ROW * (shells.grid.cells + 1)), {}};
     for (int l = 0; l <= lmax; ++l) {

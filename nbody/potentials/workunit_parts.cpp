@@ -64,6 +64,7 @@ const char* name_of(HaloKind kind) { return lua_name(kind); }
 
 std::vector<Part> parts_of(const Potential& potential) {
     std::vector<Part> parts;
+    parts.reserve(4);
     const auto add = [&](const auto& slot) {
         if (slot.kind != decltype(slot.kind)::none) parts.push_back(part_in(slot, lua_entry(slot.kind)));
     };

@@ -1,14 +1,18 @@
 """starstream.potential against gala, galpy and closed forms."""
 
 import pickle
+import re
+from pathlib import Path
 
 import astropy.units as u
 import numpy as np
 import pytest
+import starstream
 from astropy.constants import G
 from astropy.coordinates import SkyCoord
 from starstream import Frame, InputError, potential, units
 
+PAGE = Path(__file__).parents[2] / "docs" / "galaxies.md"
 PC = 1e-3
 RANDOM = np.random.default_rng(3)
 POINTS = RANDOM.normal(size=(60, 3)) * np.geomspace(0.05, 100, 60)[:, None]
@@ -304,6 +308,22 @@ def test_a_rewound_tracer_returns_past_the_lmc_and_a_bar():
     assert distance(start[0], potential.MilkyWayPotential2022().rewind(*GD1, 1e-3, 3000)[0]) > 1
 
 
+@pytest.mark.parametrize("backend", ["cpu", "opencl"])
+def test_a_run_brings_rewound_tracers_home_with_the_same_bits_on_each_back_end(backend):
+    subhalo = potential.Moving(potential.Burkert(30, 1), times=[-0.3, 0], positions=[[9, 9, 9], [-9, 0, 9]])
+    lopsided = potential.Multipole(lambda x, y, z: 1e4 / (9 + (x - 1) ** 2 + y * y + z * z) ** 3, lmax=2)
+    bar = potential.Rotating(potential.LongMuraliBar(4e4, 3.5, 0.5, 0.6).rotated(TILT), 40)
+    galaxy = potential.McMillan2017() + potential.LMC() + subhalo + lopsided + bar
+    x, v = galaxy.rewind(*STARTS, 5e-4, 600)
+    bodies = starstream.Bodies(position=x, velocity=v, mass=np.full(len(x), 1e-20))
+    model = starstream.Model(bodies=bodies, potential=galaxy, duration=0.3, timestep=5e-4, softening=0.002)
+    found = starstream.run(model, backend=backend).bodies.position
+    assert distance(found, STARTS[0]).max() < 1e-8
+    assert np.array_equal(found, starstream.run(model, backend="cpu").bodies.position)
+    with pytest.raises(InputError, match=r"trajectory runs from -0\.3 to 0 Gyr"):
+        starstream.run(model.replace(duration=0.4))
+
+
 def test_the_suggested_step_resolves_the_orbit():
     galaxy = potential.MilkyWayPotential2022()
     steps = [galaxy.suggested_timestep(x, v, 1) for x, v in zip(*STARTS, strict=True)]
@@ -316,3 +336,17 @@ def test_the_suggested_step_resolves_the_orbit():
     assert steps[2] < steps[0] < steps[3]
     assert galaxy.suggested_timestep(*STARTS, 1) == min(steps)
     assert galaxy.suggested_timestep([0, 0, 0], [0, 0, 0], 3, from_start=True) == 2**-9
+
+
+def test_the_manual_lists_every_kind_with_its_parameters():
+    text = re.sub(r"=\w+", "", PAGE.read_text(encoding="utf-8"))
+    for name, kind in potential.KINDS.items():
+        assert f"`{name}({', '.join(kind.__signature__.parameters)})`" in text
+
+
+@pytest.mark.usefixtures("gp")
+def test_the_manuals_examples_run():
+    names = {}
+    for code in re.findall(r"```python\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL):
+        exec(code, names)
+        assert 150 < names["galaxy"].circular_velocity(8 * u.kpc).to_value(u.km / u.s) < 280

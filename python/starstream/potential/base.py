@@ -82,9 +82,10 @@ class Potential:
         x, v = points.phase_space(start, frame, "start")
         t = _times(times)
         step = units.time(timestep, "timestep")
-        found = self.external_field().orbits(points.rows(x), points.rows(v), t.tolist(), step)
+        position, velocity = self.external_field().orbits(points.rows(x), points.rows(v), t.tolist(), step)
+        shape = (*x.shape[:-1], len(t), 3)
         in_units = hasattr(start, "transform_to") or units.has_unit(start)
-        return _orbit(t, *(each.reshape(*x.shape[:-1], len(t), 3) for each in found), in_units=in_units)
+        return _orbit(t, position.reshape(shape), velocity.reshape(shape), in_units)
 
     def trajectory(self, part: "Potential", times: Any) -> Orbit:
         """Where one of this sum's moving parts is at `times`, which are as for `orbit`."""
