@@ -77,6 +77,15 @@ def test_each_rank_takes_its_own_gpu(commands):
     }
 
 
+@pytest.mark.parametrize("launcher", [[], ["mpirun", "-n", 2]], ids=["alone", "mpi"])
+def test_a_gpu_s_batches_change_nothing(commands, launcher):
+    short = [*commands["nbody"], "-q", "--generations", "0", "--population", "12", "--draws", "2"]
+    assert main([*short, "--backend", "cpu", "-o", "cpu"]) == 0
+    call(*launcher, "starstream-fit", *short, "--backend", "opencl", env=faulty_gpu(BIN))
+    assert result()["failures"] > 0 and len(records()) == len(records(Path("cpu", JOURNAL.name)))
+    assert {**result(), "command": ""} == {**result("cpu"), "command": ""}
+
+
 def test_a_fault_under_mpi_ends_every_rank(commands):
     assert (
         "absent.hist"
