@@ -97,10 +97,11 @@ double suggested_timestep(const MovingField& field, PhasePoint start, double fro
         for (int i = 0; i <= static_cast<int>(samples); ++i)
             times.push_back(from + span * (stretch + i / samples));
         std::vector<PhasePoint> orbit = follow_orbit(field, start, times, step * shrink, poll);
-        for (; step > shortest_suggestion; step /= 2) {
+        while (step > shortest_suggestion) {
             const std::vector<PhasePoint> coarse =
                 std::exchange(orbit, follow_orbit(field, start, times, step * shrink / 2, poll));
             if (is_resolved(coarse, orbit)) break;
+            step /= 2;
         }
         start = orbit.back();
     }

@@ -52,7 +52,7 @@ nbody::Path to_path(const PathTuple& tuple) {
     nbody::Path path{times, {}, reflex};
     for (const auto& [position, velocity] : points)
         path.points.push_back({to_vector(position), to_vector(velocity)});
-    if (friction) path.friction = std::make_from_tuple<nbody::Friction>(*friction);
+    if (friction) path.friction = {std::get<0>(*friction), std::get<1>(*friction), std::get<2>(*friction)};
     return path;
 }
 
