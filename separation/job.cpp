@@ -20,6 +20,8 @@ constexpr std::uint32_t layout_version = 1;
 
 /// On one core with SIMD.
 constexpr double seconds_per_stream_point = 0.7e-9;
+/// The stars' Gauss rules take about this share of the time of all their points.
+constexpr double star_share = 0.35;
 
 std::uint64_t identity_of(const Stripe& stripe, const std::vector<Model>& models) {
     Writer writer;
@@ -79,7 +81,7 @@ BundleJob::BundleJob(Stripe stripe, std::vector<Model> models)
 cl_util::Workload BundleJob::workload() const {
     // The fast integral runs on the host in any case, so it has no say in the choice of a device.
     const Survey& survey = stripe_.survey();
-    auto places = static_cast<double>(stripe_.stars().size());
+    double places = star_share * static_cast<double>(stripe_.stars().size());
     for (const Area& area : survey.areas) {
         if (stripe_.options().integral == Integral::direct)
             places += 1.0 * area.r.steps * area.mu.steps * area.nu.steps;

@@ -13,9 +13,10 @@
 namespace starstream::separation {
 namespace {
 
-/// All that the engine computes for the test's models. Stars and lines both overflow one block.
+/// All that the engine computes for the test's models. Stars and lines both overflow one block, and the
+/// kernel has points enough for the stars' Gauss rules.
 std::vector<double> answers(const cl_util::Engine& engine) {
-    const Survey survey = {15, 6, {{{16, 22.5, 5}, {150, 230, 29}, {-1.25, 1.25, 9}}}};
+    const Survey survey = {15, 90, {{{16, 22.5, 2}, {150, 230, 29}, {-1.25, 1.25, 9}}}};
     const StripeFrame frame(survey.wedge);
     std::vector<Star> stars;
     for (int i = 0; i < 300; ++i) {

@@ -17,26 +17,12 @@ namespace {
 /// Below this a stream's integral has lost terms to underflow, and the likelihood means nothing.
 constexpr double least_integral = 1e-290;
 
-/// Processors disagree on the sign and payload of a NaN.
-
 /// The densities, without the streams whose integral is 0 by definition.
 std::vector<SepDensity> integrands(const Model& model, std::vector<SepDensity> densities) {
     for (std::size_t k = 0; k < model.streams.size(); ++k) {
         if (std::abs(model.streams[k].sigma) <= least_sigma) densities[SEP_FIRST_STREAM_ROW + k] = {};
     }
     return densities;
-}
-
-Catalogue make_catalogue(const std::vector<Star>& stars, const MagnitudeKernel& kernel, ThreadPool& threads) {
-    const std::size_t padded = (stars.size() + SEP_BLOCK - 1) / SEP_BLOCK * SEP_BLOCK;
-    Catalogue catalogue = {std::vector<SepStar>(padded), stars.size(), kernel.points()};
-    threads.for_ranges(padded, SEP_BLOCK, [&](std::size_t begin, std::size_t end, int) {
-        for (std::size_t i = begin; i < end; ++i) {
-            const Star& star = stars[std::min(i, stars.size() - 1)];
-            catalogue.stars[i] = {direction(star), kernel.at(star.r)};
-        }
-    });
-    return catalogue;
 }
 
 }  // namespace
@@ -49,7 +35,7 @@ struct Stripe::State {
           engine(std::move(engine_in)),
           frame(survey.wedge),
           kernel(survey.convolve, options.modfit),
-          catalogue(make_catalogue(stars, kernel, *engine.threads)),
+          catalogue(make_catalogue(stars, frame, kernel, *engine.threads)),
           integrator(survey, kernel, options.integral) {}
 
     [[nodiscard]] std::vector<SepDensity> checked_densities(const Model& candidate) const {
@@ -203,7 +189,8 @@ std::vector<double> Stripe::memberships(const Model& model, std::span<const doub
     const SepMixture mixture = mixture_of(model, state.options, integrals);
     std::vector<double> shares(state.stars.size() * components);
     for (std::size_t i = 0; i < state.stars.size(); ++i) {
-        const std::span<double> terms = std::span(shares).subspan(i * components, components);
+        const std::size_t origin = state.catalogue.origins[i];
+        const std::span<double> terms = std::span(shares).subspan(origin * components, components);
         double total = 0;
         for (std::size_t k = 0; k < components; ++k) {
             terms[k] = sep_term(&mixture, &table[i], state.catalogue.stars.size(), static_cast<int>(k));

@@ -92,11 +92,16 @@ SS_FN double sep_profile(int kind, const SepDensity* density, double squared, do
     return ss_exp(-ss_fma(density->inner, ss_log(radius), power * ss_log(shifted)));
 }
 
-/// The density at distance `s` along a line.
-SS_FN double sep_density(int kind, const SepDensity* density, SepLine line, double s) {
+/// m^2, R^2 or d^2 at distance `s` along a line.
+SS_FN double sep_squared(SepLine line, double s) {
     const double x = ss_fma(s, line.dx, line.x);
     const double y = ss_fma(s, line.dy, line.y);
-    return sep_profile(kind, density, ss_fma(x, x, y * y), s * line.dz);
+    return ss_fma(x, x, y * y);
+}
+
+/// The density at distance `s` along a line.
+SS_FN double sep_density(int kind, const SepDensity* density, SepLine line, double s) {
+    return sep_profile(kind, density, sep_squared(line, s), s * line.dz);
 }
 
 SS_FN double sep_quadratic(const SepDensity* density, double magnitude) {

@@ -14,6 +14,8 @@ namespace {
 constexpr double half_range = 1.8;
 constexpr double plain_width = 0.6;
 constexpr double modfit_near_width = 0.36;
+constexpr double modfit_least_width = 0.76;
+constexpr double modfit_width_range = 0.52;
 
 struct LegendreNode {
     double x;
@@ -73,11 +75,20 @@ MagnitudeKernel::MagnitudeKernel(int convolve, bool modfit) : modfit_(modfit) {
 
 SepBlur MagnitudeKernel::at(double distance) const {
     const double magnitude = magnitude_at(distance);
-    const double width = modfit_ ? 0.76 + 0.52 / (1 + maths::exp(12 - distance)) : plain_width;
+    const double width =
+        modfit_ ? modfit_least_width + modfit_width_range / (1 + maths::exp(12 - distance)) : plain_width;
     const double mean_width = modfit_ ? (modfit_near_width + width) / 2 : plain_width;
     const double completeness = efficiency(magnitude) * (modfit_ ? colour_completeness(distance) : 1);
     return {distance, magnitude, completeness / (mean_width * std::sqrt(2 * std::numbers::pi)),
             sharpness(width)};
+}
+
+double MagnitudeKernel::least_sharpness() const {
+    return sharpness(modfit_ ? modfit_least_width + modfit_width_range : plain_width);
+}
+
+double MagnitudeKernel::greatest_sharpness() const {
+    return sharpness(modfit_ ? modfit_least_width : plain_width);
 }
 
 }  // namespace starstream::separation

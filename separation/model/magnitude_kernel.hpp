@@ -16,6 +16,9 @@ public:
 
     [[nodiscard]] const std::vector<SepPoint>& points() const { return points_; }
     [[nodiscard]] SepBlur at(double distance) const;
+    /// The bounds of at().sharpness.
+    [[nodiscard]] double least_sharpness() const;
+    [[nodiscard]] double greatest_sharpness() const;
 
 private:
     bool modfit_;

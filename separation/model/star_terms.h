@@ -1,7 +1,8 @@
 // A star's part in the likelihood, for the CPU and the GPUs.
 //
 // Each density is convolved with each star's magnitude kernel, point by point in order, into one row of
-// a table. The logarithms of SEP_BLOCK stars are added by halving, and the host adds the blocks.
+// a table. sums/star_rules.h chooses the points. The logarithms of SEP_BLOCK stars are added by halving,
+// and the host adds the blocks.
 #ifndef STARSTREAM_SEPARATION_MODEL_STAR_TERMS_H
 #define STARSTREAM_SEPARATION_MODEL_STAR_TERMS_H
 
@@ -44,8 +45,32 @@ typedef struct SepMixture {
 } SepMixture;
 
 /// Computed anew for each use, which costs less than fetching it from a table of all stars.
+SS_FN double sep_varying_weight(SepPoint point, double sharpness) {
+    return point.weight * sep_decay(point.spread * sharpness);
+}
+
 SS_FN double sep_point_weight(SepPoint point, double sharpness) {
-    return point.spread == 0.0 ? point.weight : point.weight * sep_decay(point.spread * sharpness);
+    return point.spread == 0.0 ? point.weight : sep_varying_weight(point, sharpness);
+}
+
+/// A star's line of sight, with its apparent distance as the unit of length.
+SS_FN SepLine sep_star_line(int kind, const SepDensity* density, SsVec3 direction, double distance) {
+    const SepLine line = sep_line(kind, density, direction);
+    const SepLine scaled = {line.x, line.dx * distance, line.y, line.dy * distance, line.dz * distance};
+    return scaled;
+}
+
+/// Adds a point to a star's sum. If the weight `varies`, it lacks the part `sharpening` of the star's
+/// sharpness. A stream takes that into its own exponential.
+SS_FN double sep_add_point(int kind, const SepDensity* density, SepLine line, double magnitude,
+                           SepPoint point, bool varies, double sharpening, double sum) {
+    if (kind == SEP_STREAM && varies) {
+        const double squared = ss_fma(point.spread, sharpening, sep_squared(line, point.ratio));
+        return ss_fma(point.weight, sep_profile(kind, density, squared, 0.0), sum);
+    }
+    const double value = kind == SEP_QUADRATIC ? sep_quadratic(density, magnitude + point.offset)
+                                               : sep_density(kind, density, line, point.ratio);
+    return ss_fma(varies ? sep_varying_weight(point, sharpening) : point.weight, value, sum);
 }
 
 /// Component k of a column of a table whose rows are `stride` apart. 0 is the background.

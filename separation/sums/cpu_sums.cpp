@@ -48,8 +48,8 @@ public:
 private:
     StarBlock block(std::size_t index) {
         const std::size_t first = index * SEP_BLOCK;
-        return {&catalogue_.stars[first], std::min<std::size_t>(SEP_BLOCK, catalogue_.count - first),
-                catalogue_.points.data(), catalogue_.points.size(),
+        return {&catalogue_.stars[first], std::min<std::size_t>(SEP_BLOCK, catalogue_.count() - first),
+                &catalogue_.kernel.rules, catalogue_.kernel.points.data(),
                 &table_[first],           catalogue_.stars.size()};
     }
 

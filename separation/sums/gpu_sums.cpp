@@ -18,6 +18,13 @@ using cl_util::Kernel;
 constexpr double launch_share = 0.6;
 /// The work of a star's logarithm, and of its share in adding a block.
 constexpr double likelihood_cost = 5;
+/// The points of a star's rules where a density is smooth.
+constexpr double few_points = 12;
+
+/// A work-group's work. Timings count the least and launches allow for the most, so none runs too long.
+struct Work {
+    double least, most;
+};
 
 /// The stars and the table stay on the device: a set takes one launch for each changed density, one for
 /// the logarithms, and one small read.
@@ -32,19 +39,21 @@ public:
           sum_likelihoods_(gpu_->kernel(kernels::separation(), "sum_likelihoods")),
           sum_tiles_(gpu_->kernel(kernels::separation(), "sum_tiles")),
           stars_(gpu_->upload(catalogue.stars)),
-          points_(gpu_->upload(catalogue.points)),
+          points_(gpu_->upload(catalogue.kernel.points)),
           table_(gpu_->allocate(rows * catalogue.stars.size() * sizeof(double))),
           sums_(gpu_->allocate(std::max(Throughput::largest_batch, rows * catalogue.blocks()) *
                                sizeof(double))) {}
 
     void fill_rows(std::span<const Row> rows) override {
-        const auto points = static_cast<ss_u32>(catalogue_.points.size());
+        const SepRules& rules = catalogue_.kernel.rules;
+        const double points = rules.sides[0].count + rules.sides[1].count;
         for (const Row& row : rows) {
             // Half an evaluation more is the kernel's weight.
-            const double work = (cost_of(row.density) + 0.5) * SEP_BLOCK * points;
+            const double point_work = (cost_of(row.density) + 0.5) * SEP_BLOCK;
             const ss_u64 row_start = row.index * catalogue_.stars.size();
-            launch(fill_row_, catalogue_.blocks(), work, row.density, stars_, points_, points, table_,
-                   row_start);
+            launch(fill_row_, catalogue_.blocks(),
+                   {point_work * std::min(points, few_points), point_work * points}, row.density, stars_,
+                   rules, points_, table_, row_start);
         }
         // The fence has the device start now, beside the host's refinement.
         started_ = gpu_->fence();
@@ -52,8 +61,9 @@ public:
 
     std::vector<double> block_likelihoods(const SepMixture& mixture) override {
         const std::size_t groups = catalogue_.blocks() * static_cast<std::size_t>(mixture.streams + 2);
-        launch(sum_likelihoods_, groups, likelihood_cost * SEP_BLOCK, mixture, table_,
-               static_cast<ss_u64>(catalogue_.stars.size()), static_cast<ss_u32>(catalogue_.count), sums_);
+        const double work = likelihood_cost * SEP_BLOCK;
+        launch(sum_likelihoods_, groups, {work, work}, mixture, table_,
+               static_cast<ss_u64>(catalogue_.stars.size()), static_cast<ss_u32>(catalogue_.count()), sums_);
         return read(*sums_, groups);
     }
 
@@ -65,7 +75,8 @@ public:
                                   double seconds) override {
         const SepGridSize size = grid.size();
         const std::size_t tiles = throughput_.batch(size, density, first, seconds);
-        launch(sum_tiles_, tiles, tiles_work(size, density, 1), density, grid.frame, size, first,
+        const double work = tiles_work(size, density, 1);
+        launch(sum_tiles_, tiles, {work, work}, density, grid.frame, size, first,
                on_device(grid.shells->nodes), on_device(grid.mu.nodes), on_device(grid.nu.nodes), sums_);
         return read(*sums_, tiles);
     }
@@ -73,11 +84,12 @@ public:
 private:
     /// Queues `groups` work-groups, each of `work`, in launches that keep to the time limit.
     template <typename... Arguments>
-    void launch(Kernel& kernel, std::size_t groups, double work, const Arguments&... arguments) {
+    void launch(Kernel& kernel, std::size_t groups, Work work, const Arguments&... arguments) {
         if (queued_work_ == 0) since_queued_ = {};
-        queued_work_ += work * static_cast<double>(groups);
-        const std::size_t most =
-            launch_seconds_ > 0 ? throughput_.pieces(work, launch_share * launch_seconds_, groups) : groups;
+        queued_work_ += work.least * static_cast<double>(groups);
+        const std::size_t most = launch_seconds_ > 0
+                                     ? throughput_.pieces(work.most, launch_share * launch_seconds_, groups)
+                                     : groups;
         for (std::size_t first = 0; first < groups; first += most) {
             gpu_->launch(kernel, std::min(most, groups - first), SEP_BLOCK,
                          {static_cast<ss_u32>(first), arguments...});

@@ -2,7 +2,7 @@
 // numbers the launch's first, so that a sum can be cut into launches of any size.
 #include "cl_util/kernel_prelude.h"
 #include "separation/model/grid.h"
-#include "separation/model/star_terms.h"
+#include "separation/sums/star_rules.h"
 
 /// Adds the group's values by halving, and stores the sum.
 SS_FN void store_group_sum(SS_LOCAL double* values, double value, SS_GLOBAL double* sum) {
@@ -15,30 +15,52 @@ SS_FN void store_group_sum(SS_LOCAL double* values, double value, SS_GLOBAL doub
     if (lane == 0) *sum = values[0];
 }
 
-SS_FN double convolve(int kind, const SepDensity* density, SepStar star, const SS_GLOBAL SepPoint* points,
-                      ss_u32 point_count) {
-    const SepLine line = sep_line(kind, density, star.direction);
-    double sum = 0.0;
-    for (ss_u32 j = 0; j < point_count; ++j) {
-        const SepPoint point = points[j];
-        const double value = kind == SEP_QUADRATIC
-                                 ? sep_quadratic(density, star.blur.magnitude + point.offset)
-                                 : sep_density(kind, density, line, star.blur.distance * point.ratio);
-        sum = ss_fma(sep_point_weight(point, star.blur.sharpness), value, sum);
+SS_FN double star_demand(int kind, const SepDensity* density, SepStar star, const SepRules* rules, int side) {
+    return sep_demand(kind, rules, side, sep_star_line(kind, density, star.direction, star.blur.distance));
+}
+
+/// The greatest of the demands of this work-item's SEP_GROUP stars.
+SS_FN double group_demand(const SS_LOCAL double* demands) {
+    const ss_u32 first = ss_local_id() / SEP_GROUP * SEP_GROUP;
+    double demand = 0.0;
+    for (ss_u32 i = 0; i < SEP_GROUP; ++i) demand = ss_max(demands[first + i], demand);
+    return demand;
+}
+
+SS_FN double add_side(int kind, const SepDensity* density, SepStar star, const SepRules* rules, int side,
+                      double demand, const SS_GLOBAL SepPoint* points, double sum) {
+    const SepLine line = sep_star_line(kind, density, star.direction, star.blur.distance);
+    const SepRule rule = sep_rule(kind, density, &rules->sides[side], demand);
+    for (ss_u32 j = 0; j < rule.count; ++j) {
+        sum = sep_add_point(kind, density, line, star.blur.magnitude, points[rule.first + j],
+                            rules->sides[side].varies != 0, star.blur.sharpness - rules->sharpness, sum);
     }
     return sum;
 }
 
 SS_KERNEL(SEP_BLOCK)
-fill_row(ss_u32 first, SepDensity density, const SS_GLOBAL SepStar* SS_RESTRICT stars,
-         const SS_GLOBAL SepPoint* SS_RESTRICT points, ss_u32 point_count,
-         SS_GLOBAL double* SS_RESTRICT table, ss_u64 row_start) {
+fill_row(ss_u32 first, SepDensity density, const SS_GLOBAL SepStar* SS_RESTRICT stars, SepRules rules,
+         const SS_GLOBAL SepPoint* SS_RESTRICT points, SS_GLOBAL double* SS_RESTRICT table,
+         ss_u64 row_start) {
+    SS_SHARED double demands[SEP_SIDES][SEP_BLOCK];
     const ss_u32 index = first * SEP_BLOCK + ss_global_id();
     const SepStar star = stars[index];
+#pragma unroll
+    for (int side = 0; side < SEP_SIDES; ++side) {
+        double demand = SEP_ALL_POINTS;
+#define DEMAND(kind) demand = star_demand(kind, &density, star, &rules, side)
+        SEP_FOR_PLACE_KIND(density.kind, DEMAND)
+        demands[side][ss_local_id()] = demand;
+    }
+    ss_barrier();
     double sum = 0.0;
-#define CONVOLVE(kind) sum = convolve(kind, &density, star, points, point_count)
-    SEP_FOR_PLACE_KIND(density.kind, CONVOLVE)
-    if (density.kind == SEP_QUADRATIC) CONVOLVE(SEP_QUADRATIC);
+#pragma unroll
+    for (int side = 0; side < SEP_SIDES; ++side) {
+        const double demand = group_demand(demands[side]);
+#define ADD_SIDE(kind) sum = add_side(kind, &density, star, &rules, side, demand, points, sum)
+        SEP_FOR_PLACE_KIND(density.kind, ADD_SIDE)
+        if (density.kind == SEP_QUADRATIC) ADD_SIDE(SEP_QUADRATIC);
+    }
     table[row_start + index] = sum * star.blur.scale;
 }
 

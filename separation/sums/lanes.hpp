@@ -5,7 +5,7 @@
 
 #include "common/simd.hpp"
 #include "separation/model/grid.h"
-#include "separation/model/star_terms.h"
+#include "separation/sums/star_rules.h"
 
 namespace starstream::separation {
 
@@ -27,8 +27,8 @@ struct Row {
 struct StarBlock {
     const SepStar* stars;
     std::size_t count;  ///< those that are no padding
+    const SepRules* rules;
     const SepPoint* points;
-    std::size_t point_count;
     double* table;  ///< the first star's entry in the first row
     std::size_t stride;
 };

@@ -5,10 +5,6 @@ namespace {
 
 /// Lanes are filled to a multiple of the widest vector, so that no loop has a scalar tail.
 constexpr std::size_t vector_lanes = 8;
-/// The stars and rows of one pass, which share each kernel weight. With so few stars, one row's divisions
-/// overlap the next row's multiplications.
-constexpr std::size_t pass_stars = 16;
-constexpr std::size_t pass_rows = 6;
 
 template <std::size_t size>
 struct alignas(64) Lines {
@@ -24,11 +20,8 @@ struct alignas(64) Lines {
         sum[lane] = 0;
     }
 
-    template <int kind>
-    [[gnu::always_inline]] void add(std::size_t lane, const SepDensity& density, double distance,
-                                    double weight) {
-        const SepLine line = {x[lane], dx[lane], y[lane], dy[lane], dz[lane]};
-        sum[lane] = ss_fma(weight, sep_density(kind, &density, line, distance), sum[lane]);
+    [[nodiscard, gnu::always_inline]] SepLine get(std::size_t lane) const {
+        return {x[lane], dx[lane], y[lane], dy[lane], dz[lane]};
     }
 };
 
@@ -77,81 +70,85 @@ double tile_sum_of(const SepDensity density, const GridView& grid, SepTile tile)
     }
     for (std::size_t i = 0; i < tile.shells; ++i) {
         const SepShell shell = grid.shells[tile.first_shell + i];
-        for (std::size_t lane = 0; lane < lanes; ++lane)
-            lines.add<kind>(lane, density, shell.distance, shell.weight);
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
+            const double value = sep_density(kind, &density, lines.get(lane), shell.distance);
+            lines.sum[lane] = ss_fma(shell.weight, value, lines.sum[lane]);
+        }
     }
     for (std::size_t lane = 0; lane < lanes; ++lane) lines.sum[lane] *= mu.weight[lane] * nu.weight[lane];
     return add_by_halving(lines.sum, tile.lines);
 }
 
-/// One kernel point of each star of a pass.
-struct alignas(64) Points {
-    double distance[pass_stars], weight[pass_stars];
+/// SEP_GROUP stars, one in each lane, and their part of the row that is being filled.
+struct alignas(64) Group {
+    double x[SEP_GROUP], y[SEP_GROUP], z[SEP_GROUP];
+    double distance[SEP_GROUP], magnitude[SEP_GROUP], scale[SEP_GROUP], sharpening[SEP_GROUP];
+    Lines<SEP_GROUP> lines;
+    SepRule rules[SEP_SIDES];
+
+    void load(const SepStar* __restrict stars, double least_sharpness) {
+        for (std::size_t lane = 0; lane < SEP_GROUP; ++lane) {
+            const SepStar& star = stars[lane];
+            x[lane] = star.direction.x;
+            y[lane] = star.direction.y;
+            z[lane] = star.direction.z;
+            distance[lane] = star.blur.distance;
+            magnitude[lane] = star.blur.magnitude;
+            scale[lane] = star.blur.scale;
+            sharpening[lane] = star.blur.sharpness - least_sharpness;
+        }
+    }
 };
 
-template <int kind>
-void start_lines(Lines<pass_stars>& lines, const SepDensity density, const SepStar* stars) {
-    for (std::size_t lane = 0; lane < pass_stars; ++lane)
-        lines.start(lane, sep_line(kind, &density, stars[lane].direction));
+/// The greatest of SEP_GROUP values, which it overwrites.
+double greatest(double* values) {
+#pragma GCC unroll 8
+    for (std::size_t half = SEP_GROUP / 2; half > 0; half /= 2) {
+        for (std::size_t i = 0; i < half; ++i) values[i] = ss_max(values[i], values[i + half]);
+    }
+    return values[0];
 }
 
 template <int kind>
-void add_points(Lines<pass_stars>& __restrict lines, const SepDensity density,
-                const Points& __restrict points) {
-    for (std::size_t lane = 0; lane < pass_stars; ++lane) {
-        lines.add<kind>(lane, density, points.distance[lane], points.weight[lane]);
+void choose_rules(Group& __restrict group, const SepDensity density, const SepRules& __restrict rules) {
+    for (std::size_t lane = 0; lane < SEP_GROUP; ++lane) {
+        const SsVec3 direction = {group.x[lane], group.y[lane], group.z[lane]};
+        group.lines.start(lane, sep_star_line(kind, &density, direction, group.distance[lane]));
+    }
+    alignas(64) double demands[SEP_SIDES][SEP_GROUP];
+    for (std::size_t lane = 0; lane < SEP_GROUP; ++lane) {
+        demands[0][lane] = sep_demand(kind, &rules, 0, group.lines.get(lane));
+        demands[1][lane] = sep_demand(kind, &rules, 1, group.lines.get(lane));
+    }
+    for (int side = 0; side < SEP_SIDES; ++side)
+        group.rules[side] = sep_rule(kind, &density, &rules.sides[side], greatest(demands[side]));
+}
+
+template <int kind, bool varies>
+void add_points(Group& __restrict group, const SepDensity density, const SepPoint* __restrict points,
+                SepRule rule) {
+    Lines<SEP_GROUP>& lines = group.lines;
+    for (std::size_t j = 0; j < rule.count; ++j) {
+        const SepPoint point = points[rule.first + j];
+        for (std::size_t lane = 0; lane < SEP_GROUP; ++lane) {
+            lines.sum[lane] = sep_add_point(kind, &density, lines.get(lane), group.magnitude[lane], point,
+                                            varies, group.sharpening[lane], lines.sum[lane]);
+        }
     }
 }
 
-void add_quadratic(Lines<pass_stars>& lines, const SepDensity& density, const Points& points,
-                   const SepStar* stars, double offset) {
-    for (std::size_t lane = 0; lane < pass_stars; ++lane) {
-        const double value = sep_quadratic(&density, stars[lane].blur.magnitude + offset);
-        lines.sum[lane] = ss_fma(points.weight[lane], value, lines.sum[lane]);
-    }
-}
-
-void fill_pass(const StarBlock& block, std::size_t first_star, const Row* rows, std::size_t row_count) {
-    const SepStar* const stars = block.stars + first_star;
-    alignas(64) double distance[pass_stars];
-    alignas(64) double sharpness[pass_stars];
-    for (std::size_t lane = 0; lane < pass_stars; ++lane) {
-        distance[lane] = stars[lane].blur.distance;
-        sharpness[lane] = stars[lane].blur.sharpness;
-    }
-    Lines<pass_stars> lines[pass_rows];
-    for (std::size_t row = 0; row < row_count; ++row) {
-        for (double& sum : lines[row].sum) sum = 0;
-#define START(kind) start_lines<kind>(lines[row], rows[row].density, stars)
-        SEP_FOR_PLACE_KIND(rows[row].density.kind, START)
-    }
-
-    for (std::size_t j = 0; j < block.point_count; ++j) {
-        const SepPoint point = block.points[j];
-        Points points;
-        for (std::size_t lane = 0; lane < pass_stars; ++lane)
-            points.distance[lane] = distance[lane] * point.ratio;
-        // Without spread, one weight serves all stars. Tested lane by lane, it would cost an exponential too.
-        if (point.spread == 0.0) {
-            const double shared = sep_point_weight(point, sharpness[0]);
-            for (double& weight : points.weight) weight = shared;
-        } else {
-            for (std::size_t lane = 0; lane < pass_stars; ++lane)
-                points.weight[lane] = sep_point_weight(point, sharpness[lane]);
+/// Every group chooses its rules before any sums, so that the processor knows the loops' lengths early.
+template <int kind>
+void convolve(Group* groups, std::size_t count, const SepDensity& density, const StarBlock& block) {
+    for (std::size_t i = 0; i < count; ++i) choose_rules<kind>(groups[i], density, *block.rules);
+    for (std::size_t i = 0; i < count; ++i) {
+        for (int side = 0; side < SEP_SIDES; ++side) {
+            if (block.rules->sides[side].varies != 0) {
+                add_points<kind, true>(groups[i], density, block.points, groups[i].rules[side]);
+            } else {
+                add_points<kind, false>(groups[i], density, block.points, groups[i].rules[side]);
+            }
         }
-        for (std::size_t row = 0; row < row_count; ++row) {
-            const SepDensity& density = rows[row].density;
-#define ADD(kind) add_points<kind>(lines[row], density, points)
-            SEP_FOR_PLACE_KIND(density.kind, ADD)
-            if (density.kind == SEP_QUADRATIC)
-                add_quadratic(lines[row], density, points, stars, point.offset);
-        }
-    }
-
-    for (std::size_t row = 0; row < row_count; ++row) {
-        double* const entries = block.table + rows[row].index * block.stride + first_star;
-        for (std::size_t lane = 0; lane < pass_stars; ++lane)
-            entries[lane] = lines[row].sum[lane] * stars[lane].blur.scale;
     }
 }
 
@@ -165,9 +162,21 @@ double tile_sum(const SepDensity& density, const GridView& grid, SepTile tile) {
 }
 
 void fill_block(const StarBlock& block, const Row* rows, std::size_t row_count) {
-    for (std::size_t star = 0; star < block.count; star += pass_stars) {
-        for (std::size_t row = 0; row < row_count; row += pass_rows) {
-            fill_pass(block, star, rows + row, row_count - row < pass_rows ? row_count - row : pass_rows);
+    Group groups[SEP_BLOCK / SEP_GROUP];
+    const std::size_t count = (block.count + SEP_GROUP - 1) / SEP_GROUP;
+    for (std::size_t i = 0; i < count; ++i)
+        groups[i].load(block.stars + i * SEP_GROUP, block.rules->sharpness);
+    for (std::size_t row = 0; row < row_count; ++row) {
+        const SepDensity& density = rows[row].density;
+#define CONVOLVE(kind) convolve<kind>(groups, count, density, block)
+        SEP_FOR_PLACE_KIND(density.kind, CONVOLVE)
+        if (density.kind == SEP_QUADRATIC) CONVOLVE(SEP_QUADRATIC);
+        double* const entries = block.table + rows[row].index * block.stride;
+        for (std::size_t i = 0; i < count; ++i) {
+            for (std::size_t lane = 0; lane < SEP_GROUP; ++lane) {
+                const double sum = density.kind == SEP_NONE ? 0 : groups[i].lines.sum[lane];
+                entries[i * SEP_GROUP + lane] = sum * groups[i].scale[lane];
+            }
         }
     }
 }
@@ -177,10 +186,11 @@ void sum_block(const StarBlock& block, const SepMixture& mixture, double* sums) 
     alignas(64) double logs[SEP_BLOCK];
     for (int k = 0; k <= mixture.streams; ++k) {
         for (std::size_t lane = 0; lane < SEP_BLOCK; ++lane) {
-            const double term = sep_term(&mixture, block.table + lane, block.stride, k);
-            totals[lane] += term;
-            logs[lane] = sep_component_log_likelihood(term, mixture.total_weight);
+            logs[lane] = sep_term(&mixture, block.table + lane, block.stride, k);
+            totals[lane] += logs[lane];
         }
+        // In a loop of their own, the logarithms do not hold up the table's loads.
+        for (double& value : logs) value = sep_component_log_likelihood(value, mixture.total_weight);
         sums[k] = add_by_halving(logs, block.count);
     }
     for (std::size_t lane = 0; lane < SEP_BLOCK; ++lane)

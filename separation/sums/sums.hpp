@@ -9,18 +9,10 @@
 
 #include "cl_util/engine.hpp"
 #include "separation/sums/area_grid.hpp"
+#include "separation/sums/catalogue.hpp"
 #include "separation/sums/lanes.hpp"
 
 namespace starstream::separation {
-
-/// The stars as the sums take them.
-struct Catalogue {
-    std::vector<SepStar> stars;  ///< padded to whole blocks
-    std::size_t count = 0;       ///< without the padding
-    std::vector<SepPoint> points;
-
-    [[nodiscard]] std::size_t blocks() const { return stars.size() / SEP_BLOCK; }
-};
 
 /// It holds a table with a row for each density and a column for each star, the padding included.
 /// A GPU's calls throw DeviceError, after which the object is good only for destruction.

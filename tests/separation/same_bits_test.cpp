@@ -53,6 +53,26 @@ TEST(SameBits, OnEveryEngine) {
     }
 }
 
+TEST(SameBits, WithEveryLengthOfTheStarsRules) {
+    Random random(9);
+    Model model = random_model(random, coarse_survey().areas[0], 12);
+    for (std::size_t k = 0; k < model.streams.size(); ++k) {
+        model.streams[k].r = uniform(random, 5, 40);
+        model.streams[k].sigma = 0.2 * static_cast<double>(1 + k * k);
+    }
+    for (const bool modfit : {false, true}) {
+        model.background.inner_power = modfit ? 1 : 1.5;
+        const auto bits = [&](const Engine& engine) {
+            Stripe stripe(coarse_survey(), scattered_stars(coarse_survey(), 1000), {.modfit = modfit},
+                          engine);
+            return std::pair(bits_of(stripe.evaluate(model)), bits_of(stripe.memberships(model)));
+        };
+        const auto expected = bits(test::scalar_engine());
+        for (const Engine& engine : test::all_engines())
+            EXPECT_TRUE(bits(engine) == expected) << engine.description;
+    }
+}
+
 TEST(SameBits, WhateverTheLaunchesLength) {
     const Options options = {.modfit = true, .integral = Integral::direct};
     const auto expected = all_bits(options, quick_engine());
