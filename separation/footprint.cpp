@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
+#include <vector>
 
 #include "common/error.hpp"
 #include "common/log.hpp"
+#include "common/maths.hpp"
 #include "separation/model/coordinates.hpp"
 
 namespace starstream::separation {
@@ -23,32 +26,54 @@ struct Within {
     [[nodiscard]] bool all() const { return mu && nu && magnitude; }
 };
 
-/// Whether the star is in each range of `area`, widened by `margin` on both sides.
-Within locate(const StripeFrame& frame, Vec3 towards, double magnitude, const Area& area, double margin) {
-    const StripeAngles angles = frame.angles(towards, (area.mu.min + area.mu.max) / 2);
-    const auto holds = [margin](const Range& range, double value) {
-        return value >= range.min - margin && value <= range.max + margin;
-    };
-    return {holds(area.mu, angles.mu), holds(area.nu, angles.nu), holds(area.r, magnitude)};
-}
+/// An area's ranges, widened by `margin` on both sides, in a form that needs no angle of a star.
+class Bounds {
+public:
+    Bounds(const StripeFrame& frame, const Area& area, double margin)
+        : middle_(frame.direction({(area.mu.min + area.mu.max) / 2, 0})),
+          pole_(frame.axes().pole),
+          half_width_((area.mu.max - area.mu.min) / 2 + margin),
+          least_cosine_(maths::cos(to_radians(half_width_))),
+          least_sine_(sine_of(area.nu.min - margin)),
+          greatest_sine_(sine_of(area.nu.max + margin)),
+          nearest_(distance_at(area.r.min - margin)),
+          farthest_(distance_at(area.r.max + margin)) {}
+
+    [[nodiscard]] Within locate(Vec3 towards, double distance) const {
+        const double sine = dot(towards, pole_);
+        const bool beside = dot(towards, middle_) >= least_cosine_ * length(cross(towards, pole_));
+        return {half_width_ >= 180 || (half_width_ >= 0 && beside),
+                sine >= least_sine_ && sine <= greatest_sine_, distance >= nearest_ && distance <= farthest_};
+    }
+
+private:
+    /// It goes on rising past the poles, where no star is.
+    static double sine_of(double nu) { return std::abs(nu) < 90 ? maths::sin(to_radians(nu)) : nu; }
+
+    Vec3 middle_, pole_;
+    double half_width_;                  ///< in mu
+    double least_cosine_;                ///< of mu from the middle
+    double least_sine_, greatest_sine_;  ///< of nu
+    double nearest_, farthest_;
+};
 
 }  // namespace
 
 Footprint::Footprint(const Survey& survey, std::span<const Star> stars, std::string name)
     : name_(std::move(name)), wedge_(survey.wedge), stars_(stars.size()) {
     const StripeFrame frame(survey.wedge);
+    const Bounds whole(frame, survey.areas.front(), rounding);
+    std::vector<Bounds> cuts;
+    for (const Area& cut : std::span(survey.areas).subspan(1)) cuts.emplace_back(frame, cut, -rounding);
     for (const Star& star : stars) {
         const Vec3 towards = direction(star);
-        const double magnitude = magnitude_at(star.r);
-        const Within stripe = locate(frame, towards, magnitude, survey.areas.front(), rounding);
+        const Within stripe = whole.locate(towards, star.r);
         outside_ += stripe.all() ? 0 : 1;
         outside_mu_ += stripe.mu ? 0 : 1;
         outside_nu_ += stripe.nu ? 0 : 1;
         outside_magnitudes_ += stripe.magnitude ? 0 : 1;
-        const auto covers = [&](const Area& cut) {
-            return locate(frame, towards, magnitude, cut, -rounding).all();
-        };
-        if (std::ranges::any_of(std::span(survey.areas).subspan(1), covers)) ++in_cuts_;
+        const auto covers = [&](const Bounds& cut) { return cut.locate(towards, star.r).all(); };
+        if (std::ranges::any_of(cuts, covers)) ++in_cuts_;
     }
 }
 
