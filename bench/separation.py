@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Times separation on the production stripe, and prints a JSON row for each figure.
+"""Times separation on a stripe of production size, and prints a JSON row for each figure.
 
-The data folder holds production-stripe.lua and sdss/stars-23.txt; docs/separation.md says where the
-stars are published. A run that gives a wrong result stops the benchmark.
+By default the stripe is bench/stripe.lua, and its stars are a mock. docs/separation.md says where the
+real stars are published. A run that gives a wrong result stops the benchmark.
 """
 
 import argparse
@@ -14,12 +14,15 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 Row = dict[str, str | float]
 
-ORIGINAL_LIKELIHOOD = -2.923129662638717
+ORIGINAL_LIKELIHOOD = -2.923129662638717  # MilkyWay@home's, for the real stars
+MOCK_LIKELIHOOD = -2.921463170246664  # from every point of every star's kernel
+MOCK_STARS = 65_335
+TOLERANCE = 1e-10
 REPEATS = 5
 FURTHER_SETS = 100
 LONGEST_DIRECT_SECONDS = 30.0
@@ -54,17 +57,27 @@ class Run:
         return float(self.find(r"Evaluated the sets in (\S+) s"))
 
     @property
+    def likelihood(self) -> float:
+        return float(self.last_tags[-1])
+
+    @property
     def last_tags(self) -> list[str]:
         """The five values of the last set."""
         return re.findall(r"<(?:background|stream|search)_[a-z_]+\d*>(.*)</", self.log)[-5:]
 
 
 @dataclass(frozen=True)
+class Stripe:
+    parameters: Path
+    stars: Path
+    likelihood: float
+
+
+@dataclass(frozen=True)
 class Bench:
     program: Path
-    stripe: Path
-    stars: Path
-    backend: str
+    stripe: Stripe
+    settings: Sequence[str]  # the flags that choose the device
     scratch: Path
 
     def run(self, *flags: str | Path, repeats: int = 1) -> Run:
@@ -72,8 +85,8 @@ class Bench:
         return min((self.run_once(flags) for _ in range(repeats)), key=lambda run: run.seconds)
 
     def run_once(self, flags: Sequence[str | Path]) -> Run:
-        inputs: list[str | Path] = ["-f", "-a", self.stripe, "-s", self.stars]
-        command = [self.program, "-i", "--verbose", "--backend", self.backend, *inputs, *flags]
+        inputs: list[str | Path] = ["-f", "-a", self.stripe.parameters, "-s", self.stripe.stars]
+        command = [self.program, "-i", "--verbose", *self.settings, *inputs, *flags]
         log = self.scratch / "log"
         with log.open("w") as output:
             start = time.perf_counter()
@@ -82,7 +95,7 @@ class Bench:
             seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode != 0:
-            raise RuntimeError(f"separation failed on {self.backend}:\n{log.read_text()[-2000:]}")
+            raise RuntimeError(f"{self.program} failed with {self.settings}:\n{log.read_text()[-2000:]}")
         return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, log.read_text())
 
     def write(self, name: str, text: str) -> Path:
@@ -90,16 +103,27 @@ class Bench:
         return self.scratch / name
 
 
-Figure = tuple[str, float, str]
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    values: Sequence[float]  # ours, and then the baseline's if it was timed
+    unit: str
 
 
-def checked(run: Run) -> Run:
-    if not abs(float(run.last_tags[-1]) - ORIGINAL_LIKELIHOOD) <= 1e-10:
-        raise RuntimeError(f"the likelihood is {run.last_tags[-1]}, not {ORIGINAL_LIKELIHOOD}")
+def checked(run: Run, likelihood: float) -> Run:
+    if not abs(run.likelihood - likelihood) <= TOLERANCE:
+        raise RuntimeError(f"the likelihood is {run.likelihood}, not {likelihood}")
     return run
 
 
-def further_sets(bench: Bench, label: str, reach: float) -> Iterator[Figure]:
+def in_turn(benches: Sequence[Bench], *flags: str | Path) -> list[Run]:
+    """Each program's quickest run. They take turns, so that a busy machine slows them alike."""
+    turns = [[bench.run(*flags) for bench in benches] for _ in range(REPEATS)]
+    runs = [min(column, key=lambda run: run.seconds) for column in zip(*turns, strict=True)]
+    return [checked(run, runs[0].likelihood) for run in runs]
+
+
+def further_sets(benches: Sequence[Bench], label: str, reach: float) -> Iterator[Figure]:
     """Every parameter of each set is drawn anew, within `reach` of its range from the best fit."""
     draws = random.Random(1)
 
@@ -111,23 +135,23 @@ def further_sets(bench: Bench, label: str, reach: float) -> Iterator[Figure]:
         " ".join(f"{draw(best, *bounds):.9g}" for best, bounds in zip(BEST_FIT, BOUNDS, strict=True))
         for _ in range(FURTHER_SETS + 1)
     ]
-    bundle = bench.run("--bundle", bench.write("sets", "\n".join(sets)), repeats=3)
-    alone = bench.run(*sets[-1].split(), repeats=3)
-    if bundle.last_tags != alone.last_tags:
+    bundles = in_turn(benches, "--bundle", benches[0].write("sets", "\n".join(sets)))
+    pairs = list(zip(bundles, in_turn(benches, *sets[-1].split()), strict=True))
+    if any(bundle.last_tags != alone.last_tags for bundle, alone in pairs):
         raise RuntimeError("a set's result in a bundle differs from its result alone")
     name = f"each further set, {label}"
-    yield name, 1000 * (bundle.evaluation_seconds - alone.evaluation_seconds) / FURTHER_SETS, "ms"
-    yield f"{name}, CPU time", 1000 * (bundle.cpu_seconds - alone.cpu_seconds) / FURTHER_SETS, "ms"
+    scale = 1000 / FURTHER_SETS
+    yield Figure(name, [scale * (a.evaluation_seconds - b.evaluation_seconds) for a, b in pairs], "ms")
+    yield Figure(f"{name}, CPU time", [scale * (a.cpu_seconds - b.cpu_seconds) for a, b in pairs], "ms")
 
 
 def more_stars(bench: Bench, once: Run) -> Iterator[Figure]:
-    rows = bench.stars.read_text().split("\n", 1)[1]
     path = bench.scratch / "more-stars"
     with path.open("w") as stars:
-        stars.writelines([rows] * 10)
-    tenfold = checked(bench.run("-s", path, repeats=3))
-    yield "ten times the stars", tenfold.seconds / once.seconds, "times the time"
-    yield "ten times the stars, peak memory", tenfold.megabytes, "MB"
+        stars.writelines([bench.stripe.stars.read_text().rstrip() + "\n"] * 10)
+    tenfold = checked(bench.run("-s", path, repeats=3), bench.stripe.likelihood)
+    yield Figure("ten times the stars", [tenfold.seconds / once.seconds], "times the time")
+    yield Figure("ten times the stars, peak memory", [tenfold.megabytes], "MB")
 
 
 def direct_integral(bench: Bench) -> Iterator[Figure]:
@@ -136,63 +160,105 @@ def direct_integral(bench: Bench) -> Iterator[Figure]:
         for _, a in ipairs(area) do
            a.mu_steps, a.nu_steps = ceil(a.mu_steps / 50), ceil(a.nu_steps / 20)
         end"""
-    stripe = bench.write("coarse.lua", f"{bench.stripe.read_text()}\n{coarser}\n")
+    stripe = bench.write("coarse.lua", f"{bench.stripe.parameters.read_text()}\n{coarser}\n")
     one_star = bench.write("one-star", "140 84 10\n")
     part = bench.run("--integral", "direct", "-a", stripe, "-s", one_star, repeats=2).evaluation_seconds
-    yield "direct integral, a thousandth of the grid", part, "s"
+    yield Figure("direct integral, a thousandth of the grid", [part], "s")
     # So small a grid leaves most of a large GPU idle.
-    if part * (1000 if bench.backend == "cpu" else 100) <= LONGEST_DIRECT_SECONDS:
-        whole = checked(bench.run("--integral", "direct", repeats=2))
-        yield "direct integral", whole.evaluation_seconds, "s"
-        yield "direct integral, whole process", whole.seconds, "s"
+    if part * (1000 if "cpu" in bench.settings else 100) <= LONGEST_DIRECT_SECONDS:
+        whole = checked(bench.run("--integral", "direct", repeats=2), bench.stripe.likelihood)
+        yield Figure("direct integral", [whole.evaluation_seconds], "s")
+        yield Figure("direct integral, whole process", [whole.seconds], "s")
 
 
-def figures(bench: Bench, once: Run) -> Iterator[Figure]:
-    yield "production stripe, whole process", once.seconds, "s"
-    yield "production stripe, CPU time", once.cpu_seconds, "s"
-    yield "production stripe, peak memory", once.megabytes, "MB"
-    yield from further_sets(bench, "near the best fit", 0.02)
-    yield from further_sets(bench, "across the search bounds", 1)
-    yield from more_stars(bench, once)
-    yield from direct_integral(bench)
+def figures(benches: Sequence[Bench], firsts: Sequence[Run]) -> Iterator[Figure]:
+    yield Figure("production stripe, whole process", [run.seconds for run in firsts], "s")
+    yield Figure("production stripe, CPU time", [run.cpu_seconds for run in firsts], "s")
+    yield Figure("production stripe, peak memory", [run.megabytes for run in firsts], "MB")
+    yield from further_sets(benches, "near the best fit", 0.02)
+    yield from further_sets(benches, "across the search bounds", 1)
+    yield from more_stars(benches[0], firsts[0])
+    yield from direct_integral(benches[0])
 
 
-def measure(bin_dir: Path | str, data_dir: Path | str, backends: Sequence[str]) -> list[Row]:
-    """A row of job, figure, backend, device, value and unit for each figure on each back end."""
-    program = Path(bin_dir).resolve() / "milkyway_separation"
-    data = Path(data_dir).resolve()
+def columns(figure: Figure) -> Row:
+    ours, *others = figure.values
+    numbers = {"value": ours}
+    for baseline in others:
+        numbers |= {"baseline": baseline, "baseline_ratio": baseline / ours}
+    return {**{key: float(f"{value:.3g}") for key, value in numbers.items()}, "unit": figure.unit}
+
+
+def mock_stripe(program: Path, scratch: Path) -> Stripe:
+    stripe = Stripe(Path(__file__).resolve().with_name("stripe.lua"), scratch / "stars", MOCK_LIKELIHOOD)
+    mock = ["--mock", str(MOCK_STARS), "--seed", "1"]
+    subprocess.run(
+        [program, "-f", "-a", stripe.parameters, *mock, "-o", stripe.stars], cwd=scratch, check=True
+    )
+    return stripe
+
+
+def real_stripe(data_dir: Path) -> Stripe:
+    return Stripe(data_dir / "production-stripe.lua", data_dir / "sdss/stars-23.txt", ORIGINAL_LIKELIHOOD)
+
+
+def measure(
+    bin_dir: Path,
+    data_dir: Path | None = None,
+    backends: Sequence[str] = ("cpu",),
+    *,
+    baseline: Path | None = None,
+    simd: Sequence[str] = ("auto",),
+    threads: int = 2,
+) -> list[Row]:
+    """A row for each figure on each back end, and on the CPU for each SIMD level.
+
+    `baseline` is another milkyway_separation, which is timed in turn with the one in `bin_dir`.
+    """
+    program = bin_dir.resolve() / "milkyway_separation"
+    settings = [
+        (backend, level) for backend in backends for level in (simd if backend == "cpu" else ["auto"])
+    ]
     rows: list[Row] = []
     tags: list[str] = []
-    for backend in backends:
-        with tempfile.TemporaryDirectory() as scratch:
-            bench = Bench(
-                program, data / "production-stripe.lua", data / "sdss/stars-23.txt", backend, Path(scratch)
-            )
-            once = checked(bench.run(repeats=REPEATS))
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        stripe = real_stripe(data_dir.resolve()) if data_dir else mock_stripe(program, scratch)
+        for backend, level in settings:
+            flags = ["--backend", backend, "--simd", level, "--nthreads", str(threads)]
+            ours = Bench(program, stripe, flags, scratch)
+            benches = [ours, replace(ours, program=baseline.resolve())] if baseline else [ours]
+            firsts = in_turn(benches)
+            once = checked(firsts[0], stripe.likelihood)
             tags = tags or once.last_tags
             if once.last_tags != tags:
-                raise RuntimeError(f"the tags of {backend} differ from those of {backends[0]}")
+                raise RuntimeError(f"the tags of {(backend, level)} differ from those of {settings[0]}")
             where = {"backend": backend, "device": once.find(r"Running on (.*)")}
-            for figure, value, unit in figures(bench, once):
-                rows.append(
-                    {
-                        "job": "separation",
-                        "figure": figure,
-                        **where,
-                        "value": float(f"{value:.3g}"),
-                        "unit": unit,
-                    }
-                )
+            rows.extend(
+                {"job": "separation", "figure": figure.name, **where, **columns(figure)}
+                for figure in figures(benches, firsts)
+            )
     return rows
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bin_dir", type=Path)
-    parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--backends", nargs="+", choices=["cpu", "cuda", "opencl"], default=["cpu"])
+    add = parser.add_argument
+    add("bin_dir", type=Path, help="the folder of milkyway_separation")
+    add("--data", type=Path, help="a folder with production-stripe.lua and the real sdss/stars-23.txt")
+    add("--baseline", type=Path, help="an earlier release's milkyway_separation, to time in the same turns")
+    add("--backends", nargs="+", choices=["cpu", "cuda", "opencl"], default=["cpu"], help="where to run")
+    add("--simd", nargs="+", default=["auto"], help="the CPU's instruction sets to time")
+    add("--threads", type=int, default=2, help="on the CPU")
     options = parser.parse_args()
-    for row in measure(options.bin_dir, options.data_dir, options.backends):
+    for row in measure(
+        options.bin_dir,
+        options.data,
+        options.backends,
+        baseline=options.baseline,
+        simd=options.simd,
+        threads=options.threads,
+    ):
         print(json.dumps(row))
 
 
