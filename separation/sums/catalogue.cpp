@@ -45,10 +45,13 @@ Catalogue make_catalogue(std::span<const Star> stars, const StripeFrame& frame, 
     const std::size_t padded = (stars.size() + SEP_BLOCK - 1) / SEP_BLOCK * SEP_BLOCK;
     Catalogue catalogue = {std::vector<SepStar>(padded), sorted_indices(cells), kernel_rules(kernel)};
     threads.for_ranges(padded, SEP_BLOCK, [&](std::size_t begin, std::size_t end, int) {
+        // Fetching comes first, so that the scattered reads overlap.
         for (std::size_t i = begin; i < end; ++i) {
             const std::size_t origin = catalogue.origins[std::min(i, stars.size() - 1)];
-            catalogue.stars[i] = {directions[origin], kernel.at(stars[origin].r)};
+            catalogue.stars[i] = {directions[origin], {stars[origin].r, 0, 0, 0}};
         }
+        for (SepStar& star : std::span(catalogue.stars).subspan(begin, end - begin))
+            star.blur = kernel.at(star.blur.distance);
     });
     return catalogue;
 }

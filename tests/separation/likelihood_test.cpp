@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "common/error.hpp"
 #include "common/maths.hpp"
@@ -35,6 +36,19 @@ TEST(Coordinates, MatchTheOriginalAndInvert) {
     const StripeAngles south = StripeFrame(82).angles(direction({138.8131653001, -62.9877066134, 1}), 375);
     EXPECT_NEAR(south.mu, 380, 1e-9);
     EXPECT_NEAR(south.nu, -1, 1e-9);
+}
+
+TEST(Coordinates, GiveAStarsDirectionToRounding) {
+    Random random(2);
+    for (int i = 0; i < 20'000; ++i) {
+        Star star = {uniform(random, -720, 720), uniform(random, -90, 90), 1};
+        if (i % 2 == 0) star = {std::round(2 * star.l) / 2, std::round(2 * star.b) / 2, 1};
+        const auto radians = [](double degrees) { return degrees * std::numbers::pi_v<long double> / 180; };
+        const Vec3 towards = direction(star);
+        ASSERT_NEAR(towards.x, std::cos(radians(star.b)) * std::cos(radians(star.l)), 1e-15) << star.l;
+        ASSERT_NEAR(towards.y, std::cos(radians(star.b)) * std::sin(radians(star.l)), 1e-15) << star.l;
+        ASSERT_NEAR(towards.z, std::sin(radians(star.b)), 1e-15) << star.b;
+    }
 }
 
 // The figures are those of the original, separation 1.46.
