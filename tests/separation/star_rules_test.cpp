@@ -133,6 +133,20 @@ TEST(StarRules, GiveThePlainSumWhereTheBoundsOverflow) {
     }
 }
 
+TEST(StarRules, HaveTheKernelsWeightForEveryConvolve) {
+    for (int convolve = 2; convolve <= limits::convolve; convolve += 2) {
+        const KernelRules kernel = kernel_rules(MagnitudeKernel(convolve, true));
+        for (const SepSide& side : kernel.rules.sides) {
+            for (ss_u32 points = 1; points <= side.count; points += 2) {
+                const SepRule rule = sep_rule(SEP_STREAM, nullptr, &side, points);
+                double weight = 0;
+                for (ss_u32 j = 0; j < rule.count; ++j) weight += kernel.points.at(rule.first + j).weight;
+                ASSERT_NEAR(std::log2(weight), side.log_weight, 1e-13) << convolve << ", " << points;
+            }
+        }
+    }
+}
+
 TEST(StarRules, AreShortWhereADensityIsSmoothAndEmptyWhereItVanishes) {
     const StripeFrame frame(82);
     const KernelRules kernel = kernel_rules(MagnitudeKernel(120, true));
