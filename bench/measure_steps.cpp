@@ -2,17 +2,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
-#include <ctime>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "bench/ceiling.hpp"
 #include "cl_util/open_engine.hpp"
+#include "common/stopwatch.hpp"
 #include "common/text_input.hpp"
 #include "nbody/gravity/formulas/direct.h"
 #include "nbody/stepping/stepper.hpp"
-#include "nbody/workunit/workunit.hpp"
+#include "nbody/workunit/load_model.hpp"
 
 namespace starstream::bench {
 namespace {
@@ -20,91 +19,78 @@ namespace {
 using cl_util::Engine;
 using nbody::Body;
 using nlohmann::json;
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-    return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 double quantile(std::vector<double> values, double share) {
     std::ranges::sort(values);
     return values[static_cast<std::size_t>(share * static_cast<double>(values.size()))];
 }
 
+json spread(const std::vector<double>& errors) {
+    return {{"median", quantile(errors, 0.5)}, {"percentile_99", quantile(errors, 0.99)}};
+}
+
 /// The bodies of a workunit after some steps, and the measurements that start from them.
 class Snapshot {
 public:
-    Snapshot(nbody::Workunit workunit, const Engine& engine, double share_of_run)
-        : workunit_(std::move(workunit)) {
+    Snapshot(nbody::Model model, const Engine& engine, double share_of_run) : model_(std::move(model)) {
         const auto skipped =
-            static_cast<std::int64_t>(share_of_run * static_cast<double>(workunit_.context.steps));
-        auto stepper = start(engine, workunit_.field);
-        stepper.advance(skipped);
-        stepper.read(0, workunit_.bodies);
+            static_cast<std::int64_t>(share_of_run * static_cast<double>(model_.dynamics.steps));
+        model_.bodies = evolve(engine, start_of(model_), skipped);
         steps_done_ = skipped;
     }
 
-    /// The median of five stretches, and the host's CPU time over all of them.
-    [[nodiscard]] json step_time(const Engine& engine, std::int64_t steps) const {
-        auto stepper = warm(engine, workunit_.field);
+    /// Of each of `members` copies in a batch: the median of three stretches.
+    [[nodiscard]] json step_time(const Engine& engine, std::int64_t steps, int members) const {
+        nbody::Stepper stepper = warm(engine, members);
         std::vector<double> times;
-        const std::clock_t busy = std::clock();
-        const auto begun = Clock::now();
-        for (int i = 0; i < 5; ++i) {
-            const auto stretch = Clock::now();
+        for (int i = 0; i < 3; ++i) {
+            const Stopwatch watch;
             stepper.advance(steps);
             stepper.wait();
-            times.push_back(seconds_since(stretch) / static_cast<double>(steps));
+            times.push_back(watch.seconds() / static_cast<double>(steps * members));
         }
-        const double cores = static_cast<double>(std::clock() - busy) / CLOCKS_PER_SEC / seconds_since(begun);
-        return {{"step_seconds", quantile(times, 0.5)}, {"host_cores", cores}};
+        std::vector<Body> bodies = model_.bodies;
+        nbody::Window window;
+        stepper.read(0, bodies, &window);
+        return {{"step_seconds", quantile(times, 0.5)}, {"window", window.rule.steps}};
     }
 
-    /// The field shares a loop with the integration, which is therefore timed again without a field.
-    [[nodiscard]] json phases(const Engine& engine, std::int64_t steps) const {
-        auto stepper = warm(engine, workunit_.field);
-        const std::map<std::string, double> kernels = profile(stepper, steps);
-        nbody::Stepper unfielded = warm(engine, {});
-        const double integration = profile(unfielded, steps)["move_bodies"];
-        const double sums = kernels.at(kernels.contains("sum_directly") ? "sum_directly" : "walk_groups");
-        double total = 0;
-        for (const auto& [name, seconds] : kernels) total += seconds;
-        return {{"tree", total - sums - kernels.at("move_bodies")},
-                {"forces", sums},
-                {"field", kernels.at("move_bodies") - integration},
-                {"integration", integration},
-                {"kernels", kernels}};
-    }
-
-    /// The mean launch of the kernel whose launches last longest.
-    [[nodiscard]] double longest_launch(const Engine& engine) const {
-        auto stepper = warm(engine, workunit_.field);
+    /// Each phase's or kernel's share of a step, and the longest of their mean launches.
+    [[nodiscard]] json phases(const Engine& engine, std::int64_t steps, int members) const {
+        nbody::Stepper stepper = warm(engine, members);
         std::ignore = stepper.take_profile();
-        stepper.advance(2);
+        stepper.advance(steps);
+        std::map<std::string, double> seconds;
         double longest = 0;
         for (const cl_util::KernelTime& time : stepper.take_profile()) {
-            longest = std::max(longest, time.seconds / static_cast<double>(time.launches));
+            seconds[time.name] = time.seconds / static_cast<double>(steps * members);
+            if (time.launches > 0)
+                longest = std::max(longest, time.seconds / static_cast<double>(time.launches));
         }
-        return longest;
+        return {{"phases", seconds}, {"launch_seconds", longest}};
     }
 
     [[nodiscard]] json interactions(const Engine& cpu) const {
-        const nbody::Interactions work = warm(cpu, workunit_.field).interactions(0);
+        nbody::Stepper stepper(cpu);
+        stepper.add(start_of(model_));
+        stepper.advance(1);
+        const nbody::Interactions work = stepper.interactions(0);
         return {{"judged", work.judged},
                 {"distant", work.distant},
                 {"cells", work.cells},
-                {"points", work.points}};
+                {"points", work.points},
+                {"neighbours", work.neighbours}};
     }
 
     /// Against the direct sum, for 2,000 bodies. A step this short moves nothing, so from rest the
     /// velocity is the acceleration.
     [[nodiscard]] json force_error(const Engine& engine) const {
-        nbody::Context context = workunit_.context;
-        context.timestep = 0x1p-600;
-        context.lmc = false;
-        std::vector<Body> bodies = workunit_.bodies;
+        nbody::Dynamics dynamics = model_.dynamics;
+        dynamics.timestep = 0x1p-600;
+        dynamics.steps = 1;
+        std::vector<Body> bodies = model_.bodies;
         for (Body& body : bodies) body.velocity = {};
-        bodies = nbody::evolve(engine, {context, {}, 0, bodies, 0}, 1);
+        bodies = nbody::evolve(engine, {dynamics, {}, 0, bodies, 0}, 1);
 
         std::vector<double> errors(std::min<std::size_t>(2000, bodies.size()));
         engine.threads->for_each(errors.size(), [&](std::size_t i, int) {
@@ -112,44 +98,52 @@ public:
             Vec3 exact{};
             for (const Body& source : bodies) {
                 exact = ss_add_direct(exact, source.position - target.position, source.mass,
-                                      context.softening.between(target.type, source.type));
+                                      dynamics.softening.between(target.type, source.type));
             }
-            errors[i] = length(target.velocity / context.timestep - exact) / length(exact);
+            errors[i] = length(target.velocity / dynamics.timestep - exact) / length(exact);
         });
-        return {{"median", quantile(errors, 0.5)}, {"percentile_99", quantile(errors, 0.99)}};
+        return spread(errors);
+    }
+
+    /// Of the velocity that self-gravity gives in 64 steps. The reference is a tree of theta = 0.35 at every
+    /// step, which is good to 3e-5.
+    [[nodiscard]] json drift_error(const Engine& engine) const {
+        constexpr std::int64_t steps = 64;
+        nbody::Model model = model_;
+        model.dynamics.steps = steps_done_ + steps;
+        const std::vector<Body> got = evolve(engine, start_of(model), steps);
+        const nbody::Window single_steps = {steps_done_, {}, steps + 1, {}};
+        model.dynamics.theta = 0.35;
+        const std::vector<Body> exact = evolve(engine, start_of(model, &single_steps), steps);
+        for (Body& body : model.bodies) body.mass = 0;
+        model.dynamics.theta = 1;
+        const std::vector<Body> coasted = evolve(engine, start_of(model), steps);
+        std::vector<double> errors;
+        for (std::size_t i = 0; i < got.size(); ++i)
+            errors.push_back(length(got[i].velocity - exact[i].velocity) /
+                             length(exact[i].velocity - coasted[i].velocity));
+        return spread(errors);
     }
 
     [[nodiscard]] json sizes() const {
-        return {{"bodies", workunit_.bodies.size()}, {"run_steps", workunit_.context.steps}};
+        return {{"bodies", model_.bodies.size()}, {"run_steps", model_.dynamics.steps}};
     }
 
 private:
-    [[nodiscard]] nbody::Stepper start(const Engine& engine, const nbody::WorkunitField& field) const {
-        const nbody::Context& context = workunit_.context;
-        nbody::Stepper stepper(engine);
-        stepper.add(
-            {context, external_field(field, context), context.time_evolve, workunit_.bodies, steps_done_});
-        return stepper;
+    [[nodiscard]] nbody::Start start_of(const nbody::Model& model,
+                                        const nbody::Window* window = nullptr) const {
+        return {model.dynamics, model.field, model.dynamics.time_evolve, model.bodies, steps_done_, window};
     }
 
-    [[nodiscard]] nbody::Stepper warm(const Engine& engine, const nbody::WorkunitField& field) const {
-        auto stepper = start(engine, field);
-        stepper.advance(3);
+    [[nodiscard]] nbody::Stepper warm(const Engine& engine, int members) const {
+        nbody::Stepper stepper(engine, members);
+        for (int i = 0; i < members; ++i) stepper.add(start_of(model_));
+        stepper.advance(nbody::longest_window);
         stepper.wait();
         return stepper;
     }
 
-    static std::map<std::string, double> profile(nbody::Stepper& stepper, std::int64_t steps) {
-        std::ignore = stepper.take_profile();
-        stepper.advance(steps);
-        std::map<std::string, double> seconds;
-        for (const cl_util::KernelTime& time : stepper.take_profile()) {
-            seconds[time.name] = time.seconds / static_cast<double>(steps);
-        }
-        return seconds;
-    }
-
-    nbody::Workunit workunit_;
+    nbody::Model model_;
     std::int64_t steps_done_ = 0;
 };
 
@@ -169,19 +163,23 @@ json measure(const json& job) {
     script.arguments = job.at("arguments");
     script.seed = 1;
     script.threads = engine.threads.get();
-    const Snapshot snapshot(nbody::load_workunit(script), engine, job.at("share_of_run"));
+    const Snapshot snapshot(to_model(load_workunit(script)), engine, job.at("share_of_run"));
 
-    const std::int64_t steps = job.at("steps");
     json result = snapshot.sizes();
     result["device"] = engine.description;
-    result.update(snapshot.step_time(engine, steps));
-    result["pair_ceiling"] = pair_ceiling(engine);
-    result["interactions"] = snapshot.interactions(cpu);
-    result["force_error"] = snapshot.force_error(engine);
-    request.profiling = true;
-    const Engine profiled = engine.gpu ? cl_util::open_engine(request) : engine;
-    result["phases"] = snapshot.phases(profiled, steps);
-    if (engine.gpu) result["launch_seconds"] = snapshot.longest_launch(profiled);
+    const std::int64_t steps = job.at("steps");
+    const int members = job.at("members");
+    if (steps > 0) {
+        result.update(snapshot.step_time(engine, steps, members));
+        result["pair_ceiling"] = pair_ceiling(engine);
+        result["interactions"] = snapshot.interactions(cpu);
+        request.profiling = true;
+        result.update(snapshot.phases(engine.gpu ? cl_util::open_engine(request) : engine, steps, members));
+    }
+    if (job.at("errors")) {
+        result["force_error"] = snapshot.force_error(engine);
+        result["drift_error"] = snapshot.drift_error(engine);
+    }
     return result;
 }
 

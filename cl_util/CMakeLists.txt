@@ -15,7 +15,7 @@ if(starstream_has_cuda)
   list(GET capabilities 0 oldest)
   set_source_files_properties(cuda/inventory.cpp PROPERTIES
                               COMPILE_DEFINITIONS STARSTREAM_OLDEST_CUDA_CAPABILITY=${oldest})
-  target_sources(starstream_cl_util PRIVATE cuda/inventory.cpp cuda/cuda_gpu.cpp)
+  target_sources(starstream_cl_util PRIVATE cuda/inventory.cpp cuda/cuda_gpu.cpp cuda/sequence.cpp)
   target_link_libraries(starstream_cl_util PRIVATE CUDA::cudart_static)
 else()
   target_sources(starstream_cl_util PRIVATE cuda/absent.cpp)

@@ -40,21 +40,21 @@ Kernel& DriverGpu::kernel(const KernelSource& source, std::string_view name) {
     return loaded;
 }
 
-void DriverGpu::write(Buffer& to, const void* from, std::size_t bytes) {
-    check_fits(to, bytes);
-    for (std::size_t offset = 0; offset < bytes; offset += staging_bytes) {
-        const std::size_t part = std::min(staging_bytes, bytes - offset);
-        std::memcpy(staging(), static_cast<const char*>(from) + offset, part);
-        wait(copy(Direction::to_device, to.handle(), offset, part), write_schedule_);
+void DriverGpu::write_at(Buffer& to, std::size_t offset, const void* from, std::size_t bytes) {
+    check_fits(to, offset + bytes);
+    for (std::size_t done = 0; done < bytes; done += staging_bytes) {
+        const std::size_t part = std::min(staging_bytes, bytes - done);
+        std::memcpy(staging(), static_cast<const char*>(from) + done, part);
+        wait(copy(Direction::to_device, to.handle(), offset + done, part), write_schedule_);
     }
 }
 
-void DriverGpu::read(const Buffer& from, void* to, std::size_t bytes) {
-    check_fits(from, bytes);
-    for (std::size_t offset = 0; offset < bytes; offset += staging_bytes) {
-        const std::size_t part = std::min(staging_bytes, bytes - offset);
-        wait(copy(Direction::to_host, from.handle(), offset, part), read_schedule_);
-        std::memcpy(static_cast<char*>(to) + offset, staging(), part);
+void DriverGpu::read_at(const Buffer& from, std::size_t offset, void* to, std::size_t bytes) {
+    check_fits(from, offset + bytes);
+    for (std::size_t done = 0; done < bytes; done += staging_bytes) {
+        const std::size_t part = std::min(staging_bytes, bytes - done);
+        wait(copy(Direction::to_host, from.handle(), offset + done, part), read_schedule_);
+        std::memcpy(static_cast<char*>(to) + done, staging(), part);
     }
 }
 

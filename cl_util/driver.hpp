@@ -40,8 +40,7 @@ struct DriverKernel : Kernel {
 class DriverGpu : public Gpu {
 public:
     Kernel& kernel(const KernelSource& source, std::string_view name) final;
-    void write(Buffer& to, const void* from, std::size_t bytes) final;
-    void read(const Buffer& from, void* to, std::size_t bytes) final;
+    [[nodiscard]] std::uint64_t memory() const final { return memory_; }
     std::unique_ptr<Fence> fence() final;
     std::vector<KernelTime> take_profile() final;
 
@@ -55,7 +54,7 @@ protected:
     static constexpr std::size_t staging_bytes = std::size_t{4} << 20;
     static constexpr std::size_t most_timed_launches = 4096;  ///< whose events are held at one time
 
-    explicit DriverGpu(const Device& device) : label_(label(device)) {}
+    explicit DriverGpu(const Device& device) : label_(label(device)), memory_(device.global_memory) {}
 
     [[nodiscard]] virtual std::unique_ptr<DriverKernel> load(const KernelSource& source,
                                                              const std::string& name) = 0;
@@ -73,9 +72,12 @@ protected:
 private:
     class QueueFence;
 
+    void write_at(Buffer& to, std::size_t offset, const void* from, std::size_t bytes) final;
+    void read_at(const Buffer& from, std::size_t offset, void* to, std::size_t bytes) final;
     void wait(const Completion& done, WaitSchedule& schedule, std::chrono::nanoseconds slack = {}) const;
 
     std::string label_;
+    std::uint64_t memory_;
     std::vector<std::unique_ptr<DriverKernel>> kernels_;
     // Apart, since a run's waits of each kind tend to last alike.
     WaitSchedule fence_schedule_;

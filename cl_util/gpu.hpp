@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -81,13 +82,25 @@ public:
     /// Memory of undefined content. A size of 0 is allowed.
     [[nodiscard]] virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
 
-    /// Both copies come after all queued work, and are complete on return. Their wait sleeps.
-    virtual void write(Buffer& to, const void* from, std::size_t bytes) = 0;
-    virtual void read(const Buffer& from, void* to, std::size_t bytes) = 0;
+    /// Both copies come after all queued work, and are complete on return. Their wait sleeps. `offset`
+    /// counts bytes into the buffer.
+    void write(Buffer& to, const void* from, std::size_t bytes, std::size_t offset = 0) {
+        write_at(to, offset, from, bytes);
+    }
+    void read(const Buffer& from, void* to, std::size_t bytes, std::size_t offset = 0) {
+        read_at(from, offset, to, bytes);
+    }
+
+    /// The device's memory, in bytes.
+    [[nodiscard]] virtual std::uint64_t memory() const = 0;
 
     /// Queues `groups` work-groups of `group_size` items and returns at once. No groups, no launch.
     virtual void launch(Kernel& kernel, std::size_t groups, std::size_t group_size,
                         std::initializer_list<Argument> arguments) = 0;
+
+    /// Calls `launches`, which may do nothing with this Gpu but launch() and kernel(). A sequence that recurs
+    /// with the same arguments may cost the host less in this way.
+    virtual void launch_sequence(const std::function<void()>& launches) { launches(); }
 
     /// Marks the end of the queue, and sees that the device starts on what is in it.
     [[nodiscard]] virtual std::unique_ptr<Fence> fence() = 0;
@@ -106,6 +119,10 @@ public:
         write(*buffer, std::data(values), bytes);
         return buffer;
     }
+
+private:
+    virtual void write_at(Buffer& to, std::size_t offset, const void* from, std::size_t bytes) = 0;
+    virtual void read_at(const Buffer& from, std::size_t offset, void* to, std::size_t bytes) = 0;
 };
 
 }  // namespace starstream::cl_util

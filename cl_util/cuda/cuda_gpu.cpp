@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <map>
 
 #include "cl_util/cuda/failure.hpp"
+#include "cl_util/cuda/sequence.hpp"
 #include "cl_util/driver.hpp"
 
 namespace starstream::cl_util {
@@ -36,8 +38,9 @@ public:
     void launch(Kernel& kernel, std::size_t groups, std::size_t group_size,
                 std::initializer_list<Argument> arguments) override {
         if (groups == 0) return;
-        make_current();
         auto& ours = static_cast<CudaKernel&>(kernel);
+        if (sequence_ != nullptr) return sequence_->add(ours.function, groups, group_size, arguments);
+        make_current();
         pointers_.clear();
         for (const Argument& argument : arguments) pointers_.push_back(const_cast<void*>(argument.data));
         const auto enqueue = [&] {
@@ -57,7 +60,30 @@ public:
         }
     }
 
+    // A sequence becomes a CUDA graph when it comes a second time.
+    void launch_sequence(const std::function<void()>& launches) override {
+        if (profiling_ || std::getenv("XG")) return launches();
+        cuda::Sequence sequence;
+        {
+            sequence_ = &sequence;
+            const Owned<cuda::Sequence**> recording(&sequence_, [](cuda::Sequence** own) { *own = nullptr; });
+            launches();
+        }
+        make_current();
+        if (graphs_.size() == most_sequences) graphs_.clear();
+        const auto [known, is_new] = graphs_.try_emplace(sequence.bytes(), nullptr, [](cudaGraphExec_t old) { cudaGraphExecDestroy(old); });
+        if (is_new) return check(sequence.launch(stream_.get()), "cudaLaunchKernel");
+        if (!known->second) {
+            cudaGraphExec_t graph = nullptr;
+            check(sequence.instantiate(graph), "cudaGraphInstantiate");
+            known->second.reset(graph);
+        }
+        check(cudaGraphLaunch(known->second.get(), stream_.get()), "cudaGraphLaunch");
+    }
+
 private:
+    static constexpr std::size_t most_sequences = 64;
+
     struct TimedLaunch {
         KernelTime* total;
         Owned<cudaEvent_t> start;
@@ -141,6 +167,8 @@ private:
     Owned<void*> staging_{nullptr, [](void* old) { cudaFreeHost(old); }};
     std::vector<void*> pointers_;  ///< to a launch's arguments; kept for its capacity
     std::vector<TimedLaunch> timed_;
+    cuda::Sequence* sequence_ = nullptr;  ///< while one is recorded
+    std::map<std::string, Owned<cudaGraphExec_t>> graphs_;
 };
 
 }  // namespace

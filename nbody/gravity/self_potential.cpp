@@ -31,7 +31,7 @@ double cell_potential(const SsCell& cell, Vec3 d, double eps2) {
 class GroupPotential {
 public:
     GroupPotential(const TreeView& tree, const SsGroup& group)
-        : tree_(tree), group_(group), targets_(ss_targets(&group, tree.cells + group.cell)) {
+        : tree_(tree), group_(group), targets_(ss_targets(&group, tree.cells, 0)) {
         for (ss_u32 i = 0; i < group.count; ++i) positions_[i] = position_of(tree.points[group.first + i]);
     }
 
@@ -59,7 +59,7 @@ public:
 private:
     /// The softening is left out, and so no cell that holds a target is far.
     [[nodiscard]] bool is_far(const SsCell& cell) const {
-        return cell.extent2 < widest_angle2 * ss_box_distance2(&cell, &targets_, 0.0F);
+        return cell.extent2 < widest_angle2 * ss_box_distance2(cell.point.high, &targets_, 0.0F);
     }
 
     void add_body(ss_u32 source) {
@@ -95,22 +95,20 @@ std::vector<double> sum_directly(const SofteningClasses& classes, std::span<cons
 std::vector<double> self_potential(const cl_util::Engine& engine, const Softening& softening,
                                    std::span<const Body> bodies) {
     if (bodies.empty()) return {};
-    const GravitySettings settings = gravity_settings({.softening = softening, .theta = 1}, bodies);
+    const GravitySettings settings =
+        gravity_settings({.timestep = 1, .softening = softening, .theta = 1}, bodies);
     const SofteningClasses& classes = settings.classes;
     if (settings.direct) return sum_directly(classes, bodies);
 
-    const std::vector<double> columns = to_columns(bodies, &Body::position);
-    const Positions positions = positions_in(columns);
+    const std::vector<SsPhase> phases = phases_of(bodies);
     CpuTree tree(engine, settings, bodies);
-    tree.build(positions, SS_SIMD_SELECT(engine.simd, sum_magnitudes)(
-                              positions, 0, static_cast<int>(bodies.size()), settings.least_softening));
+    tree.build(phases.data(), magnitude_sum(settings, phases));
     const TreeView& view = tree.view();
     const double per_kpc = tree.frame().per_kpc;
 
     std::vector<double> potentials(bodies.size());
-    engine.threads->for_ranges(view.empty_cell, 64, [&](std::size_t begin, std::size_t end, int) {
-        for (const SsGroup& group : std::span(view.groups + begin, view.groups + end)) {
-            if (group.count == 0) continue;
+    engine.threads->for_ranges(tree.groups().size(), 8, [&](std::size_t begin, std::size_t end, int) {
+        for (const SsGroup& group : tree.groups().subspan(begin, end - begin)) {
             GroupPotential sums(view, group);
             const double* eps2 = &classes.eps2[std::size_t{group.softening_class} * classes.count];
             if (classes.count == 1) {

@@ -9,18 +9,22 @@ namespace {
 /// Below this the tree's error would be that of single precision, and no longer fall with theta.
 constexpr double least_tree_theta = 0.15;
 
+float E(const char* n, float d) { return std::getenv(n) ? std::atof(std::getenv(n)) : d; }
 /// The coefficients and powers are fitted so that the median and 99th-percentile errors stay below
 /// those of MilkyWay@home's most accurate criterion with quadrupoles; see docs/gravity.md.
 SsOpening opening_for(double theta) {
+    const double XQ = std::getenv("XQ") ? std::atof(std::getenv("XQ")) : 1,
+                 XN = std::getenv("XN") ? std::atof(std::getenv("XN")) : 1e-3;
     const double theta2 = theta * theta;
     const double theta6 = theta2 * theta2 * theta2;
     return {.angle2 = static_cast<float>(0.8 * theta2),  // the multipole series diverges beyond 1
             .distant2 = static_cast<float>(0.2 * theta2),
             // Offsets are then good to 1e-4 of the softening, well within the tree's own error.
             .compact2 = theta < 0.6 ? 0.0F : 0x1p22F,
-            .quadrupole = ss_fixed_log2(static_cast<float>(0.022 * theta6)),
-            .monopole = ss_fixed_log2(static_cast<float>(0.005 * theta6)),
-            .series = ss_fixed_log2(static_cast<float>(0.0002 * theta6))};
+            .quadrupole = ss_fixed_log2(static_cast<float>(XQ * 0.022 * theta6)),
+            .monopole = ss_fixed_log2(static_cast<float>(XQ * 0.005 * theta6)),
+            .series = ss_fixed_log2(static_cast<float>(XQ * 0.0002 * theta6)),
+            .neighbour = ss_fixed_log2(static_cast<float>(XN * theta2 * theta)), .mean_mass = 0, .xm = E("XM", 1), .xf = E("XF", 9), .xd = E("XD", 100), .spare = 0};
 }
 
 }  // namespace
@@ -42,19 +46,23 @@ GravitySettings gravity_settings(const Dynamics& dynamics, std::span<const Body>
     constexpr ss_u64 exponent_bits = ss_u64{0x7ff} << 52;
     settings.mass_unit = ss_bits_double(ss_double_bits(std::clamp(total, 1e-200, 1e200)) & exponent_bits);
     settings.opening = opening_for(std::min(dynamics.theta, 1.0));
+    settings.opening.mean_mass = ss_fixed_log2(static_cast<float>(total / settings.mass_unit / static_cast<double>(std::max<std::size_t>(bodies.size(), 1))));
+    settings.window_limits = window_limits(dynamics.theta, dynamics.timestep, bodies.size());
     return settings;
 }
 
-std::vector<double> to_columns(std::span<const Body> bodies, Vec3 Body::*member) {
-    const std::size_t count = bodies.size();
-    std::vector<double> columns(3 * count);
-    for (std::size_t i = 0; i < count; ++i) {
-        const Vec3 value = bodies[i].*member;
-        columns[i] = value.x;
-        columns[count + i] = value.y;
-        columns[2 * count + i] = value.z;
-    }
-    return columns;
+std::vector<SsPhase> phases_of(std::span<const Body> bodies) {
+    std::vector<SsPhase> phases(bodies.size());
+    std::ranges::transform(bodies, phases.begin(), [](const Body& body) {
+        return SsPhase{body.position, body.velocity};
+    });
+    return phases;
+}
+
+ss_u32 magnitude_sum(const GravitySettings& settings, std::span<const SsPhase> bodies) {
+    ss_u32 sum = 0;
+    for (const auto& [at, velocity] : bodies) sum += ss_magnitude(at.x, at.y, at.z, settings.least_softening);
+    return sum;
 }
 
 std::vector<double> direct_masses(std::span<const Body> bodies) {

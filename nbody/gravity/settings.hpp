@@ -7,6 +7,7 @@
 #include "nbody/dynamics.hpp"
 #include "nbody/gravity/formulas/opening.h"
 #include "nbody/gravity/softening_classes.hpp"
+#include "nbody/gravity/window_rule.hpp"
 
 namespace starstream::nbody {
 
@@ -18,6 +19,7 @@ struct GravitySettings {
     double least_softening = 0;  ///< kpc
     double mass_unit = 1;        ///< the tree's: a power of two near the total mass
     SsOpening opening{};
+    SsWindowLimits window_limits{};
 };
 
 /// Whether so many bodies get the direct sum, and not the tree.
@@ -25,8 +27,10 @@ struct GravitySettings {
 
 [[nodiscard]] GravitySettings gravity_settings(const Dynamics& dynamics, std::span<const Body> bodies);
 
-/// All x, then all y, then all z, of the positions or the velocities.
-[[nodiscard]] std::vector<double> to_columns(std::span<const Body> bodies, Vec3 Body::*member);
+[[nodiscard]] std::vector<SsPhase> phases_of(std::span<const Body> bodies);
+
+/// The sum of ss_magnitude, from which the tree takes its unit of length.
+[[nodiscard]] ss_u32 magnitude_sum(const GravitySettings& settings, std::span<const SsPhase> bodies);
 
 /// The masses as the direct sum and as the tree take them.
 [[nodiscard]] std::vector<double> direct_masses(std::span<const Body> bodies);

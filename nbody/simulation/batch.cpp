@@ -1,5 +1,7 @@
 #include "nbody/simulation/batch.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <limits>
 #include <utility>
@@ -25,6 +27,14 @@ double step_seconds(const Model& model) {
     return overhead + n * (field + (direct ? n * direct_pair : std::min(n, tree_pairs_per_body) * tree_pair));
 }
 
+/// Models of one kind take the same paths through the kernels.
+std::string kind_of(const Model& model) {
+    std::string kind = fmt::format("{} {} {}", sums_directly(model.dynamics, model.bodies.size()),
+                                   model.dynamics.softening.eps2.size(), model.field.needs_cpu());
+    for (const Part& part : model.field.parts) kind += ' ' + part.kind;
+    return kind;
+}
+
 }  // namespace
 
 double Batch::Member::steps_done() const {
@@ -34,7 +44,7 @@ double Batch::Member::steps_done() const {
 }
 
 Batch::Batch(cl_util::Engine engine, OnFailure on_failure)
-    : on_failure_(on_failure), stepper_(std::move(engine)) {}
+    : on_failure_(on_failure), engine_(engine), stepper_(std::move(engine)) {}
 
 std::size_t Batch::add(Simulation simulation, Snapshots snapshots) {
     snapshots.check(simulation);
@@ -87,21 +97,29 @@ cl_util::Workload Batch::workload() const {
 }
 
 void Batch::check_device(const cl_util::Engine& engine) const {
-    for (const auto& [index, member] : members_) {
-        const Model& model = member.simulation.model();
-        try {
-            nbody::check_device(engine, model.dynamics, model.field);
-        } catch (const DeviceError&) {
-            throw;
-        } catch (const Error&) {
-            if (on_failure_ == OnFailure::raise) throw;  // otherwise the member meets it in its own steps
-        }
+    std::set<std::string> passed;
+    for (const auto& [index, member] : members_) test_device(engine, member, passed);
+}
+
+void Batch::test_device(const cl_util::Engine& engine, const Member& member,
+                        std::set<std::string>& passed) const {
+    const Model& model = member.simulation.model();
+    if (!engine.gpu || passed.contains(kind_of(model))) return;
+    try {
+        nbody::check_device(engine, model.dynamics, model.field, model.bodies.size());
+        passed.insert(kind_of(model));
+    } catch (const DeviceError&) {
+        throw;
+    } catch (const Error&) {
+        if (on_failure_ == OnFailure::raise) throw;  // otherwise the member meets it in its own steps
     }
 }
 
 void Batch::use_engine(const cl_util::Engine& engine) {
-    stepper_ = Stepper(engine);
+    stepper_ = Stepper(engine, members_.size() + expected_);
+    engine_ = engine;
     for (auto& [index, member] : members_) {
+        passed_.insert(kind_of(member.simulation.model()));  // a Runner calls check_device() first
         member.stepped.reset();
         member.step = member.simulation.state().step;
     }
@@ -112,16 +130,10 @@ void Batch::advance(double seconds) { advance(seconds, no_last_step); }
 
 void Batch::advance(double seconds, std::int64_t last_step) {
     const Stopwatch watch;
-    // The first step tells the pace, and the stride then at most doubles.
-    double stride = 1;
     const std::size_t ended_before = ended().size();
-    for (double before = 0; !members_to_step(last_step).empty();) {
-        const auto taken =
-            static_cast<double>(advance_to_stops(static_cast<std::int64_t>(stride), last_step));
-        const double now = watch.seconds();
-        if (now >= seconds || ended().size() > ended_before) break;
-        stride = std::max(1.0, taken * std::min(2.0, (seconds - now) / (now - before)));
-        before = now;
+    while (!members_to_step(last_step).empty()) {
+        advance_to_stops(seconds, last_step);
+        if (2 * watch.seconds() >= seconds || ended().size() > ended_before) break;
     }
 }
 
@@ -155,31 +167,32 @@ std::vector<Batch::Member*> Batch::members_to_step(std::int64_t last_step) {
     return chosen;
 }
 
-// Takes each member up to its next stop, does the host's work there, and returns the most steps taken.
-std::int64_t Batch::advance_to_stops(std::int64_t most_steps, std::int64_t last_step) {
+// Takes each member towards its next snapshot or its end, and does the host's work on the way.
+void Batch::advance_to_stops(double seconds, std::int64_t last_step) {
     std::vector<Member*> members = members_to_step(last_step);
     for (Member* member : members) attempt(*member, &Batch::depart);
     std::erase_if(members, [](const Member* member) { return member->ended(); });
 
     std::vector<Stepper::Stride> strides;
     for (const Member* member : members) {
-        const std::int64_t to_stop = next_stop(member->simulation.model(), member->step) - member->step;
+        const Model& model = member->simulation.model();
+        const std::int64_t to_stop = next_snapshot_or_end(model, member->step) - member->step;
         const std::int64_t to_last = last_step - static_cast<std::int64_t>(member->steps_done());
-        strides.push_back({member->stepped.value(), std::min({most_steps, to_stop, to_last})});
+        strides.push_back({member->stepped.value(), std::min(to_stop, to_last), first_tracked_step(model)});
     }
-    stepper_.advance(strides);
+    stepper_.advance(strides, seconds);
 
-    std::int64_t taken = 0;
-    for (std::size_t i = 0; i < members.size(); ++i) {
-        members[i]->step += strides[i].steps;
-        taken = std::max(taken, strides[i].steps);
-    }
+    for (std::size_t i = 0; i < members.size(); ++i) members[i]->step += strides[i].steps;
+    for (Member* member : members) attempt(*member, &Batch::track);
     for (Member* member : members) attempt(*member, &Batch::arrive);
-    return taken;
 }
 
+void Batch::track(Member& member) { member.simulation.track(stepper_, member.stepped.value(), member.step); }
+
 void Batch::admit(Member& member) {
-    if (!member.stepped) member.stepped = stepper_.add(member.simulation.start());
+    if (member.stepped) return;
+    test_device(engine_, member, passed_);
+    member.stepped = stepper_.add(member.simulation.start());
 }
 
 void Batch::release(Member& member) {
@@ -203,11 +216,10 @@ void Batch::depart(Member& member) {
 }
 
 void Batch::arrive(Member& member) {
-    const Model& model = member.simulation.model();
-    const bool tracked = is_tracked_step(model, member.step);
-    const bool last = member.step >= model.dynamics.steps;
-    if (tracked || last || (member.stepped && stepper_.has_failed(*member.stepped))) synchronise(member);
-    if (tracked) member.simulation.track();
+    if (!member.stepped) return;
+    const bool last = member.step >= member.simulation.model().dynamics.steps;
+    if (last || stepper_.has_failed(*member.stepped))
+        member.simulation.read(stepper_, *member.stepped, member.step);
     if (!last) return;
     member.simulation.end_pass();
     release(member);

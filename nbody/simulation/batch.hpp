@@ -12,6 +12,8 @@
 #include <exception>
 #include <map>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "cl_util/job.hpp"
@@ -21,7 +23,7 @@
 
 namespace starstream::nbody {
 
-/// The stepper may be ahead of a simulation, but only by steps at which nothing is tracked or written, so
+/// The stepper may be ahead of a simulation, but taking those steps again changes nothing, so
 /// it can be dropped at any time. No member's bits depend on its companions.
 class Batch final : public cl_util::LongJob {
 public:
@@ -88,7 +90,10 @@ private:
     };
 
     [[nodiscard]] std::vector<Member*> members_to_step(std::int64_t last_step);
-    std::int64_t advance_to_stops(std::int64_t most_steps, std::int64_t last_step);
+    void advance_to_stops(double seconds, std::int64_t last_step);
+    void test_device(const cl_util::Engine& engine, const Member& member,
+                     std::set<std::string>& passed) const;
+    void track(Member& member);
     void admit(Member& member);
     void release(Member& member);
     void synchronise(Member& member);
@@ -100,6 +105,8 @@ private:
     std::map<std::size_t, Member> members_;
     std::size_t next_index_ = 0;
     std::size_t expected_ = 0;
+    cl_util::Engine engine_;
+    std::set<std::string> passed_;  ///< the kinds of run for which the engine has passed its self-test
     Stepper stepper_;
 };
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "nbody/potentials/orbits.hpp"
+#include "nbody/stepping/window.hpp"
 
 namespace starstream::nbody {
 
@@ -13,9 +13,11 @@ struct RunState {
     std::int64_t step = 0;
     double present_time = 0;  ///< the run time that this pass's bar takes as the present day
     bool finished = false;
+    Window window;
 
     std::vector<PhasePoint> initial;  ///< empty unless another pass may follow
-    std::int64_t best_step = 0;       ///< 0 until a step of this pass has beaten the worst score
+    std::int64_t best_step =
+        0;  ///< 0 until a step of this pass has beaten the worst score; it may be past `step`
     std::vector<PhasePoint> best;
 };
 

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 #include "common/log.hpp"
@@ -40,7 +42,8 @@ Simulation::Simulation(Model model, const cl_util::Engine& host, RunState state)
         throw HistogramError(error.what());
     }
     if (state_.step == 0 && may_repeat()) store(model_.bodies, state_.initial);
-    if (state_.best_step > 0) best_score_ = std::abs(score_of(histogram_of(reported_bodies())).total);
+    if (state_.best_step > 0)
+        best_score_ = std::abs(score_of(histogram_of(reported_bodies(), *threads_)).total);
 }
 
 bool Simulation::may_repeat() const {
@@ -66,11 +69,11 @@ std::vector<Body> Simulation::reported_bodies() const {
     return bodies;
 }
 
-Histogram Simulation::histogram_of(std::span<const Body> bodies) const {
+Histogram Simulation::histogram_of(std::span<const Body> bodies, ThreadPool& threads) const {
     if (!model_.grid) throw HistogramError("a histogram needs a grid, such as a working makeHistogram gives");
     std::span<const LambdaRange> data_ranges;
     if (scorer_) data_ranges = scorer_->data().ranges;
-    return make_histogram(bodies, model_.observation, *model_.grid, *threads_, simd_, data_ranges);
+    return make_histogram(bodies, model_.observation, *model_.grid, threads, simd_, data_ranges);
 }
 
 Score Simulation::score_of(const Histogram& histogram) const {
@@ -85,30 +88,65 @@ Outcome Simulation::outcome() const {
     outcome.time = time_of(outcome.step);
     outcome.bodies = reported_bodies();
     if (model_.grid) {
-        outcome.histogram = histogram_of(outcome.bodies);
+        outcome.histogram = histogram_of(outcome.bodies, *threads_);
         if (scorer_) outcome.score = score_of(*outcome.histogram);
     }
     return outcome;
 }
 
 Start Simulation::start() const {
-    return {model_.dynamics, model_.field, state_.present_time, model_.bodies, state_.step};
+    return {model_.dynamics, model_.field, state_.present_time, model_.bodies, state_.step, &state_.window};
 }
 
 void Simulation::read(Stepper& stepper, Stepper::Member member, std::int64_t step) {
-    stepper.read(member, model_.bodies);
+    stepper.read(member, model_.bodies, &state_.window);
     state_.step = step;
 }
 
-void Simulation::track() {
-    const double present = std::abs(score().total);
-    if (present >= best_score_) return;
-    store(model_.bodies, state_.best);
-    state_.best_step = state_.step;
-    best_score_ = present;
+// Several views are scored side by side, and one alone by all the threads.
+void Simulation::track(Stepper& stepper, Stepper::Member member, std::int64_t step) {
+    const std::size_t views = stepper.views(member);
+    if (views == 0) return;
+    const auto is_star = [](const Body& body) { return !body.dark(); };
+    const auto count = static_cast<std::size_t>(std::ranges::count_if(model_.bodies, is_star));
+    viewed_stars_.resize(std::max(viewed_stars_.size(), views * count));
+    const auto stars_of = [&](std::size_t view) {
+        return std::span(viewed_stars_).subspan(view * count, count);
+    };
+    for (std::size_t view = 0; view < views; ++view) stepper.read_stars(member, view, stars_of(view));
+
+    stars_.resize(threads_->size());
+    std::vector<double> scores(views, worst_score);
+    const auto score = [&](std::size_t view, int thread, ThreadPool& threads) {
+        std::vector<Body>& stars = stars_[thread];
+        if (stars.empty()) std::ranges::copy_if(model_.bodies, std::back_inserter(stars), is_star);
+        for (std::size_t i = 0; i < count; ++i) {
+            const auto& [position, velocity] = stars_of(view)[i];
+            if (!is_finite(position) || !is_finite(velocity)) return;  // the next read() says so
+            stars[i].position = position;
+            stars[i].velocity = velocity;
+        }
+        scores[view] = std::abs(score_of(histogram_of(stars, threads)).total);
+    };
+    if (views == 1) {
+        score(0, 0, *threads_);
+    } else {
+        threads_->for_each(views, [&](std::size_t view, int thread) {
+            ThreadPool alone(1);
+            score(view, thread, alone);
+        });
+    }
+
+    const auto best = static_cast<std::size_t>(std::ranges::min_element(scores) - scores.begin());
+    if (!(scores[best] < best_score_)) return;
+    state_.best = stepper.read_view(member, best);
+    state_.best_step = step - static_cast<std::int64_t>(views - 1 - best);
+    best_score_ = scores[best];
 }
 
 void Simulation::end_pass() {
+    viewed_stars_ = std::vector<SsPhase>();
+    stars_.clear();
     // With no best step to go by, or the same present time, every later pass would repeat this one.
     const bool calibrated = may_repeat() && state_.best_step > 0 && !state_.initial.empty();
     const double present = calibrated ? time_of(state_.best_step) : state_.present_time;
@@ -121,6 +159,7 @@ void Simulation::end_pass() {
         ++state_.pass;
         state_.present_time = present;
         state_.step = 0;
+        state_.window = {};
         state_.best_step = 0;
         state_.best.clear();
         best_score_ = worst_score;

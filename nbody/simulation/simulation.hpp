@@ -42,7 +42,7 @@ public:
     [[nodiscard]] double total_steps() const;
 
     /// Of the present bodies. They throw HistogramError without a grid, and without data.
-    [[nodiscard]] Histogram histogram() const { return histogram_of(model_.bodies); }
+    [[nodiscard]] Histogram histogram() const { return histogram_of(model_.bodies, *threads_); }
     [[nodiscard]] Score score() const { return score_of(histogram()); }
 
     [[nodiscard]] Outcome outcome() const;
@@ -53,8 +53,8 @@ public:
     /// Takes the bodies from a stepper's member, which has taken `step` steps of this pass.
     void read(Stepper& stepper, Stepper::Member member, std::int64_t step);
 
-    /// Call it once at each tracked step, after read().
-    void track();
+    /// Scores the member's views, of which the last is after `step` steps. Doing so twice changes nothing.
+    void track(Stepper& stepper, Stepper::Member member, std::int64_t step);
 
     /// Call it after the pass's last step. It ends the run, or goes back to step 0 of another pass.
     void end_pass();
@@ -63,7 +63,7 @@ private:
     [[nodiscard]] bool may_repeat() const;
     [[nodiscard]] double time_of(std::int64_t step) const;
     [[nodiscard]] std::vector<Body> reported_bodies() const;
-    [[nodiscard]] Histogram histogram_of(std::span<const Body> bodies) const;
+    [[nodiscard]] Histogram histogram_of(std::span<const Body> bodies, ThreadPool& threads) const;
     [[nodiscard]] Score score_of(const Histogram& histogram) const;
 
     Model model_;
@@ -72,6 +72,10 @@ private:
     RunState state_;
     std::optional<Scorer> scorer_;
     double best_score_ = worst_score;
+
+    // Kept between calls of track(), which would otherwise spend its time on page faults.
+    std::vector<SsPhase> viewed_stars_;
+    std::vector<std::vector<Body>> stars_;  ///< for each thread
 };
 
 }  // namespace starstream::nbody

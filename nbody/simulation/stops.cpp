@@ -13,10 +13,16 @@ std::int64_t snapshot_period(const Model& model) {
 
 bool tracks_best(const Model& model) { return model.observation.use_best_likelihood && model.data; }
 
-bool is_tracked_step(const Model& model, std::int64_t step) {
-    return tracks_best(model) && step > 0 &&
-           static_cast<double>(step) / static_cast<double>(model.dynamics.steps) >=
-               model.observation.best_likelihood_start;
+std::int64_t first_tracked_step(const Model& model) {
+    const auto steps = static_cast<double>(model.dynamics.steps);
+    std::int64_t tracked = model.dynamics.steps + 1;
+    // Bisection, so that the rounding is that of the comparison alone.
+    for (std::int64_t before = 0; tracks_best(model) && tracked - before > 1;) {
+        const std::int64_t middle = before + (tracked - before) / 2;
+        (static_cast<double>(middle) / steps >= model.observation.best_likelihood_start ? tracked : before) =
+            middle;
+    }
+    return tracked;
 }
 
 bool is_snapshot_step(const Model& model, std::int64_t step) {
@@ -28,16 +34,6 @@ std::int64_t next_snapshot_or_end(const Model& model, std::int64_t step) {
     if (!model.output.multi_output) return model.dynamics.steps;
     const std::int64_t period = snapshot_period(model);
     return std::min(model.dynamics.steps, step + (period - (step + 1) % period));
-}
-
-std::int64_t next_stop(const Model& model, std::int64_t step) {
-    std::int64_t stop = next_snapshot_or_end(model, step);
-    // Bisection, so that the window's rounding is decided in one place.
-    for (std::int64_t before = step; tracks_best(model) && stop - before > 1;) {
-        const std::int64_t middle = before + (stop - before) / 2;
-        (is_tracked_step(model, middle) ? stop : before) = middle;
-    }
-    return stop;
 }
 
 }  // namespace starstream::nbody

@@ -2,31 +2,26 @@
 
 namespace starstream::nbody {
 
-/// Sizes a GPU's work from the time that its steps take. Nothing here changes a result.
+/// Sizes a GPU's launches and plans from the time that its work takes. Nothing here changes a result.
 class Pacer {
 public:
-    /// `launch_seconds` is the longest that a launch should last, or 0; `step_seconds` is a cautious guess.
-    Pacer(double launch_seconds, double step_seconds);
+    /// `launch_seconds` is the longest that a launch should last, or 0.
+    explicit Pacer(double launch_seconds) : launch_seconds_(launch_seconds) {}
 
-    /// The launches that a step's force sums are cut into.
-    [[nodiscard]] int parts() const;
+    /// The parts that a launch of so much work is cut into.
+    [[nodiscard]] int parts(double work) const;
 
-    /// The steps between two fences: enough that waiting costs little, and few enough that the
-    /// device stops soon after the host does.
-    [[nodiscard]] int batch() const;
+    /// The work of one plan: for about `seconds`, but so little that the device stops soon after the host
+    /// does.
+    [[nodiscard]] double plan_work(double seconds) const;
 
-    /// How late the host may wake while a batch of `steps` is queued behind the one that it awaits.
-    [[nodiscard]] double slack_seconds(int steps) const;
-
-    /// `seconds` runs from the batch's first launch until the host saw it done. That is never too
-    /// short, and about twice too long when it waited behind another batch. It may include a pause
-    /// of the host, so one observation at most doubles the estimate.
-    void observe(int steps, double seconds);
+    /// `seconds` runs from a plan's first launch until the host saw it done. That is never too short,
+    /// but it may include a pause of the host, so one observation at most doubles the estimate.
+    void observe(double work, double seconds);
 
 private:
     double launch_seconds_;
-    double step_seconds_;
-    bool observed_ = false;
+    double unit_seconds_ = 2e-7;  ///< at first, that of an entry-level GPU
 };
 
 }  // namespace starstream::nbody

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <cstring>
+#include <iterator>
 
 #include "common/error.hpp"
 #include "common/random.hpp"
@@ -31,37 +31,54 @@ std::vector<Body> test_bodies(std::size_t count, const Softening& softening) {
     return bodies;
 }
 
-bool same_bits(const Body& a, const Body& b) {
-    const auto same = [](Vec3 u, Vec3 v) {
-        return ss_double_bits(u.x) == ss_double_bits(v.x) && ss_double_bits(u.y) == ss_double_bits(v.y) &&
-               ss_double_bits(u.z) == ss_double_bits(v.z);
-    };
-    return same(a.position, b.position) && same(a.velocity, b.velocity);
+/// All that two members give in a window of two steps and the step after it, which needs a survey.
+/// A field may end with the job's steps.
+std::vector<double> evidence(const cl_util::Engine& engine, const Dynamics& dynamics,
+                             const ExternalField& field, std::vector<Body> bodies) {
+    const Window window = {.first_step = 0, .rule = {.steps = 2, .travel = 0.05}, .left = 1, .start = {}};
+    const std::int64_t steps = std::clamp<std::int64_t>(dynamics.steps, 1, 3);
+    const std::size_t counts[] = {bodies.size(), bodies.size() - bodies.size() / 32};
+    Stepper stepper(engine, std::size(counts));
+    for (const std::size_t count : counts)
+        stepper.add({dynamics, field, dynamics.time_evolve, std::span(bodies).first(count), 0, &window});
+
+    std::vector<double> numbers;
+    for (std::int64_t step = 0; step < steps; ++step) {
+        stepper.advance(1);
+        for (Stepper::Member member = 0; member < std::size(counts); ++member) {
+            Window reached;
+            stepper.read(member, std::span(bodies).first(counts[member]), &reached);
+            numbers.push_back(reached.rule.travel);
+            for (const Body& body : bodies) {
+                for (const Vec3 v : {body.position, body.velocity})
+                    numbers.insert(numbers.end(), {v.x, v.y, v.z});
+            }
+        }
+    }
+    return numbers;
 }
 
 }  // namespace
 
-void check_device(const cl_util::Engine& engine, const Dynamics& dynamics, const ExternalField& field) {
+void check_device(const cl_util::Engine& engine, const Dynamics& dynamics, const ExternalField& field,
+                  std::size_t bodies) {
     if (!engine.gpu || field.needs_cpu()) return;
     cl_util::Engine cpu = engine;
     cpu.gpu.reset();
-    const auto run = [&](const cl_util::Engine& where, std::span<const Body> bodies) {
-        return evolve(where, {dynamics, field, dynamics.time_evolve, bodies, 0},
-                      std::clamp<std::int64_t>(dynamics.steps, 1, 2));
-    };
-    // A job of few bodies takes the direct sum whatever its criterion, so both sizes are tried.
-    for (const std::size_t count : {33, 701}) {
-        const std::vector<Body> start = test_bodies(count, dynamics.softening);
-        const std::vector<Body> expected = run(cpu, start);
-        bool agrees = false;
-        try {
-            agrees = std::ranges::equal(run(engine, start), expected, same_bits);
-        } catch (const DivergenceError&) {
-            // The CPU stayed finite, so this too is the device's fault.
-        }
-        if (!agrees)
-            throw DeviceError(engine.description + " failed its self-test: its bits differ from the CPU's");
+    // Beyond 1,024 bodies the spans outgrow a tile, and beyond 4,096 the sort takes a second pass.
+    const std::size_t most = sums_directly(dynamics, bodies) ? 701 : 4300;
+    const std::vector<Body> start =
+        test_bodies(std::clamp<std::size_t>(bodies, 33, most), dynamics.softening);
+    const std::vector<double> expected = evidence(cpu, dynamics, field, start);
+    bool agrees = false;
+    try {
+        agrees = std::ranges::equal(evidence(engine, dynamics, field, start), expected, {}, ss_double_bits,
+                                    ss_double_bits);
+    } catch (const DivergenceError&) {
+        // The CPU stayed finite, so this too is the device's fault.
     }
+    if (!agrees)
+        throw DeviceError(engine.description + " failed its self-test: its bits differ from the CPU's");
 }
 
 }  // namespace starstream::nbody

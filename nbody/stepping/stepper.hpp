@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <exception>
+#include <limits>
 #include <map>
 #include <memory>
 #include <span>
@@ -14,6 +14,7 @@
 #include "nbody/dynamics.hpp"
 #include "nbody/gravity/interactions.hpp"
 #include "nbody/potentials/external_field.hpp"
+#include "nbody/stepping/window.hpp"
 
 namespace starstream::nbody {
 
@@ -22,21 +23,22 @@ struct DivergenceError : Error {
     using Error::Error;
 };
 
-/// A run after `steps_done` steps, which with its bodies is its whole state. Nothing here need outlive
-/// Stepper::add().
+/// A run after `steps_done` steps. Nothing here need outlive Stepper::add().
 struct Start {
     const Dynamics& dynamics;
     const ExternalField& field;  ///< with a Lua function, the run takes the CPU on any engine
     double present_time;         ///< the run time that the bar takes as the present day
     std::span<const Body> bodies;
     std::int64_t steps_done;
+    const Window* window = nullptr;  ///< that read() gave with the bodies. Without it, a new one begins.
 };
 
 class Leapfrog;
+struct Run;
 
 /// Evolves a batch of independent runs on one engine. A member's bits depend on neither the engine nor
-/// the other members, so its bodies resume exactly in any other stepper. Any call throws DeviceError
-/// if the hardware fails.
+/// the other members, nor on whether anyone looks, and it resumes exactly in any other stepper. Any call
+/// throws DeviceError if the hardware fails.
 class Stepper {
 public:
     using Member = std::size_t;
@@ -44,9 +46,12 @@ public:
     struct Stride {
         Member member;
         std::int64_t steps;
+        /// From this step of the run on, a view of the bodies is kept after each step.
+        std::int64_t watched_from = std::numeric_limits<std::int64_t>::max();
     };
 
-    explicit Stepper(cl_util::Engine engine);
+    /// A GPU's memory is laid out for `members` at once, as far as it has room for them.
+    explicit Stepper(cl_util::Engine engine, std::size_t members = 1);
     ~Stepper();
     Stepper(Stepper&&) noexcept;
     Stepper& operator=(Stepper&&) noexcept;
@@ -57,44 +62,52 @@ public:
     Member add(const Start& start);
     void remove(Member member);
 
-    /// Takes each member's own number of steps. A GPU may still be at work on the last few when this
-    /// returns, so that many short calls cost no more than one long one.
-    void advance(std::span<const Stride> strides);
-    /// The same number for all.
+    /// Works for at most about `seconds`, and sets each stride's `steps` to those that it took of them. It
+    /// always takes some, and with 0 seconds at most one each. A GPU may still be at work on return.
+    void advance(std::span<Stride> strides, double seconds);
+    /// Takes all members so many steps.
     void advance(std::int64_t steps);
 
     /// Returns once the device is idle.
     void wait();
 
-    /// Whether a member's own error, such as a Lua potential's, has stopped it. read() throws it.
+    /// Whether a member's own error, such as a Lua potential's, has stopped it. Reading it throws that.
     [[nodiscard]] bool has_failed(Member member) const;
 
-    /// Overwrites the positions and velocities in `bodies` with a member's. Throws that member's error,
-    /// DivergenceError or DeviceError, leaving `bodies` as they were.
-    void read(Member member, std::span<Body> bodies);
+    /// Overwrites the positions and velocities in `bodies` with a member's, and `window` with what else it
+    /// needs to resume. Throws that member's error, DivergenceError or DeviceError, and then changes neither.
+    void read(Member member, std::span<Body> bodies, Window* window = nullptr);
+
+    /// The views of the latest advance(), of which the last shows the present step. They last until the next
+    /// advance(), add() or read() of any member.
+    [[nodiscard]] std::size_t views(Member member) const;
+    /// The bodies that are not dark, in their order.
+    void read_stars(Member member, std::size_t view, std::span<SsPhase> stars);
+    [[nodiscard]] std::vector<PhasePoint> read_view(Member member, std::size_t view);
 
     /// The time spent in each phase since the last call. On a GPU it needs a device opened with profiling.
     [[nodiscard]] std::vector<cl_util::KernelTime> take_profile();
 
-    /// A member's last step's work in the tree. Only the CPU counts it; a GPU's is the same.
+    /// A member's latest walk of the tree. Only the CPU counts it; a GPU's is the same.
     [[nodiscard]] Interactions interactions(Member member) const;
 
 private:
-    struct Run {
-        std::unique_ptr<Leapfrog> leapfrog;
-        std::exception_ptr failure{};
-    };
+    void place(Run& run, const Start& start, std::span<const SsPhase> bodies);
+    void take(std::span<Stride> strides);
 
     cl_util::Engine engine_;
-    std::map<Member, Run> runs_;
+    std::size_t expected_;
+    std::vector<std::unique_ptr<Leapfrog>> leapfrogs_;
+    std::map<Member, std::unique_ptr<Run>> runs_;
     Member next_member_ = 0;
 };
 
 /// The bodies of `start` after `steps` more steps.
 [[nodiscard]] std::vector<Body> evolve(const cl_util::Engine& engine, const Start& start, std::int64_t steps);
 
-/// Evolves a small fixed problem on the engine's GPU and on the CPU, with the same kinds of gravity
-/// and field as the job. Throws DeviceError unless every bit agrees.
-void check_device(const cl_util::Engine& engine, const Dynamics& dynamics, const ExternalField& field);
+/// Evolves a small fixed batch on the engine's GPU and on the CPU, with the same kinds of gravity and
+/// field as a job of so many bodies, and through every kernel. Throws DeviceError unless every bit agrees.
+void check_device(const cl_util::Engine& engine, const Dynamics& dynamics, const ExternalField& field,
+                  std::size_t bodies);
 
 }  // namespace starstream::nbody

@@ -42,6 +42,7 @@ void members(auto& io, Is<Model> auto& m) {
 
 void members(auto& io, Is<RunState> auto& s) {
     io(s.pass, s.step, s.present_time, s.finished, s.best_step, s.initial, s.best);
+    io(s.window.first_step, s.window.rule.steps, s.window.rule.travel, s.window.left, s.window.start);
 }
 
 // The data are only written, for the identity.
@@ -85,6 +86,7 @@ void read_first_layout(checkpoint::Reader& reader, StoredRun& run) {
         body.type = plain_type(reader.boolean());
     }
     in(s.initial, s.best);
+    s.window.first_step = s.step;
 
     // This stands in for the script's function, which the model's description names.
     if (run.has_field_function) workunit.field.function = [](Vec3) { return Vec3{}; };
@@ -92,11 +94,20 @@ void read_first_layout(checkpoint::Reader& reader, StoredRun& run) {
     run.model.field.function = nullptr;
 }
 
+bool is_consistent(const Window& window, std::int64_t step, std::size_t bodies) {
+    const WindowRule& rule = window.rule;
+    return rule.steps >= 1 && rule.steps <= longest_window && (rule.steps == 1 || rule.travel > 0) &&
+           window.left >= 0 && window.first_step >= 0 && window.first_step <= step &&
+           step - window.first_step < rule.steps &&
+           window.start.size() == (window.first_step < step ? bodies : 0);
+}
+
 bool is_consistent(const StoredRun& run) {
     const std::size_t bodies = run.model.bodies.size();
     const RunState& state = run.state;
     return bodies > 0 && bodies <= max_bodies && state.pass >= 0 && state.best_step >= 0 &&
-           state.best_step <= state.step && state.step <= run.model.dynamics.steps &&
+           is_consistent(state.window, state.step, bodies) && state.best_step <= run.model.dynamics.steps &&
+           state.step <= run.model.dynamics.steps &&
            (state.initial.empty() || state.initial.size() == bodies) &&
            state.best.size() == (state.best_step > 0 ? bodies : 0);
 }
@@ -110,7 +121,8 @@ void write_run(checkpoint::Writer& writer, const std::vector<ScriptInput>& scrip
     // Room for all but a very long LMC path, so that the bodies are not copied as the bytes grow.
     constexpr std::size_t room_for_settings = std::size_t{1} << 22;
     writer.reserve(room_for_settings + model.bodies.size() * sizeof(Body) +
-                   (state.initial.size() + state.best.size()) * sizeof(PhasePoint));
+                   (state.initial.size() + state.best.size() + state.window.start.size()) *
+                       sizeof(PhasePoint));
     writer.u32(layout_version);
     checkpoint::OutputArchive{writer}(static_cast<bool>(model.field.function), script_inputs, model, state);
 }

@@ -26,14 +26,12 @@ TEST(Stops, AreEveryTrackedOrWrittenStepAndNoOther) {
     model.observation.best_likelihood_start = 0.85;
     model.output.multi_output = true;
     model.output.output_frequency = 7;
-    const auto stops = [&] {
-        std::vector<std::int64_t> steps = {0};
-        while (steps.back() < model.dynamics.steps) steps.push_back(next_stop(model, steps.back()));
-        return steps;
-    };
-    EXPECT_THAT(stops(), ElementsAre(0, 6, 13, 20));
+    std::vector<std::int64_t> stops = {0};
+    while (stops.back() < model.dynamics.steps) stops.push_back(next_snapshot_or_end(model, stops.back()));
+    EXPECT_THAT(stops, ElementsAre(0, 6, 13, 20));
+    EXPECT_EQ(first_tracked_step(model), 21);
     model.data.emplace();
-    EXPECT_THAT(stops(), ElementsAre(0, 6, 13, 17, 18, 19, 20));
+    EXPECT_EQ(first_tracked_step(model), 17);
 }
 
 TEST_F(SimulationTest, RefusesAFaultyModelWhereverItCameFrom) {

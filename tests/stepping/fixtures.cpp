@@ -63,11 +63,15 @@ std::vector<Body> evolve(const cl_util::Engine& engine, const Problem& problem, 
         steps);
 }
 
-std::vector<Vec3> self_gravity(const cl_util::Engine& engine, Problem problem) {
+std::vector<Vec3> self_gravity(const cl_util::Engine& engine, Problem problem, double travel) {
     problem.context.timestep = 0x1p-600;
     for (Body& body : problem.bodies) body.velocity = {};
+    problem.context.steps = 1;
+    const Window window = {.first_step = 0, .rule = {1, travel}, .left = 2, .start = {}};
     std::vector<Vec3> accelerations;
-    for (const Body& body : evolve(engine, problem, 1)) accelerations.push_back(body.velocity * 0x1p600);
+    for (const Body& body :
+         nbody::evolve(engine, {problem.context, problem.external(), 0, problem.bodies, 0, &window}, 1))
+        accelerations.push_back(body.velocity * 0x1p600);
     return accelerations;
 }
 

@@ -34,7 +34,7 @@ std::vector<Body> evolve(const cl_util::Engine& engine, const Problem& problem, 
                          std::int64_t steps_done = 0);
 
 /// Each body's self-gravity, from a step so short that no position changes.
-std::vector<Vec3> self_gravity(const cl_util::Engine& engine, Problem problem);
+std::vector<Vec3> self_gravity(const cl_util::Engine& engine, Problem problem, double travel = 0);
 
 /// The first body whose position or velocity differs in any bit.
 std::optional<std::size_t> first_difference(const std::vector<Body>& a, const std::vector<Body>& b);

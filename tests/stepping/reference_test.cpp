@@ -17,8 +17,9 @@ namespace {
 
 class ReferenceTree {
 public:
-    explicit ReferenceTree(const Problem& problem)
-        : settings_(gravity_settings(problem.context, problem.bodies)),
+    ReferenceTree(const Problem& problem, double travel)
+        : travel_(travel),
+          settings_(gravity_settings(problem.context, problem.bodies)),
           count_(static_cast<int>(problem.bodies.size())) {
         sort(problem.bodies);
         spans_.resize(count_);
@@ -87,7 +88,8 @@ private:
             const ss_u32 link = size <= SS_LEAF_SIZE && !is_mixed(child) ? ss_link(child.first, size)
                                                                          : ss_link(add_children(child), 0);
             boxes_[index] = {
-                index, static_cast<ss_u32>(child.first), size, ss_class_of(keys(), child.first), {}, {}};
+                index, static_cast<ss_u32>(child.first), size, ss_class_of(keys(), child.first), {}, {}, 0,
+                0};
             if (is_mixed(run) && !is_mixed(child)) class_roots_[boxes_[index].softening_class] = index;
             ss_finish_cell(ss_sum_run(points_.data(), spans_.data(), count_, child), &cells_[index],
                            &boxes_[index]);
@@ -122,7 +124,7 @@ private:
         for (int turn = 0; turn < classes; ++turn) {
             Walk& walk = walks[turn];
             const ss_u32 source = (group.softening_class + turn) % classes;
-            walk.targets = ss_targets(&group, &cells_[group.cell]);
+            walk.targets = ss_targets(&group, cells_.data(), ss_tree_length(travel_, frame_.per_kpc));
             walk.targets.eps2 = ss_tree_eps2(settings_.classes.eps2[group.softening_class * classes + source],
                                              frame_.per_kpc);
             if (turn == 0) {
@@ -138,7 +140,7 @@ private:
             }
             for (const ss_u32 cell : walk.stack) pull = ss_add_pull(pull, &cells_[cell], &walk.targets);
         }
-        for (Walk& walk : walks) walk.targets.log_pull = ss_fixed_log2(pull);
+        for (Walk& walk : walks) walk.targets.log_pull = ss_log_pull(&settings_.opening, pull, &walk.targets);
         return walks;
     }
 
@@ -211,6 +213,7 @@ private:
         }
     }
 
+    double travel_;
     GravitySettings settings_;
     int count_;
     SsFrame frame_{};
@@ -228,9 +231,10 @@ TEST(Reference, GivesTheBackEndsBits) {
         Problem problem = with_types(sphere(1201, {12, -7, 3}), types);
         problem.context.theta = theta;
         problem.bodies[9].position = {400, 30, -2};
-        const std::vector<Vec3> expected = ReferenceTree(problem).accelerations();
-        EXPECT_EQ(self_gravity(test::cpu_engines().back(), problem), expected);
-        EXPECT_EQ(self_gravity(test::device_engines().back(), problem), expected);
+        const double travel = types == 1 ? 0 : 0.02;
+        const std::vector<Vec3> expected = ReferenceTree(problem, travel).accelerations();
+        EXPECT_EQ(self_gravity(test::cpu_engines().back(), problem, travel), expected);
+        EXPECT_EQ(self_gravity(test::device_engines().back(), problem, travel), expected);
     }
 }
 

@@ -84,25 +84,16 @@ TEST(SameBits, HoweverLaunchesAreCut) {
     }
 }
 
-TEST(Resume, AnyEngineEndsOnTheUnbrokenRunsBits) {
-    Problem problem = in_galaxy(sphere(501, {12, -7, 3}));
-    const std::vector<Body> expected = evolve(test::scalar_engine(), problem, 20);
-    problem.bodies = evolve(test::scalar_engine(), problem, 7);
-    for (const cl_util::Engine& engine : test::all_engines()) {
-        SCOPED_TRACE(engine.description);
-        EXPECT_EQ(first_difference(evolve(engine, problem, 13, 7), expected), std::nullopt);
-    }
-}
-
 TEST(Resume, LookingChangesNothing) {
-    const Problem problem = in_galaxy(sphere(300, {12, -7, 3}));
-    const std::vector<Body> expected = evolve(test::scalar_engine(), problem, 5);
+    Problem problem = in_galaxy(sphere(300, {12, -7, 3}));
+    problem.context.timestep = 2e-4;
+    const std::vector<Body> expected = evolve(test::scalar_engine(), problem, 15);
     for (const cl_util::Engine& engine : test::all_engines()) {
         SCOPED_TRACE(engine.description);
         std::vector<Body> bodies = problem.bodies;
         Stepper stepper(engine);
         const Stepper::Member member = problem.add_to(stepper);
-        for (const int steps : {0, 1, 0, 3, 1}) {
+        for (const int steps : {0, 1, 0, 3, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}) {
             stepper.advance(steps);
             stepper.read(member, bodies);
             stepper.wait();
@@ -114,7 +105,8 @@ TEST(Resume, LookingChangesNothing) {
 TEST(SelfTest, PassesOnWorkingDevices) {
     const Problem problem = in_galaxy(sphere(1));
     for (const cl_util::Engine& engine : test::device_engines()) {
-        EXPECT_NO_THROW(check_device(engine, problem.context, problem.external()));
+        for (const std::size_t bodies : {3, 40'000})
+            EXPECT_NO_THROW(check_device(engine, problem.context, problem.external(), bodies));
     }
 }
 

@@ -3,28 +3,14 @@
 
 namespace starstream::nbody::SS_SIMD {
 
-ss_u32 sum_magnitudes(Positions positions, int begin, int end, double softening) {
-    ss_u32 sum = 0;
-    for (int i = begin; i < end; ++i)
-        sum += ss_magnitude(positions.x[i], positions.y[i], positions.z[i], softening);
-    return sum;
-}
-
-void make_points(Positions positions, const float* masses, SofteningView softening, int begin, int end,
+void make_points(const SsPhase* bodies, const float* masses, SofteningView softening, int begin, int end,
                  const SsFrame& frame, SsPoint* __restrict points, ss_u64* __restrict keys) {
     const double per_kpc = frame.per_kpc;
     const ss_u32 first_octave = frame.first_octave;
     for (int i = begin; i < end; ++i) {
-        const SsPoint point =
-            ss_body_point(positions.x[i], positions.y[i], positions.z[i], masses[i], per_kpc);
-        SsPoint& out = points[i - begin];
-        // Member by member, which the compiler can vectorise.
-        for (int a = 0; a < 3; ++a) {
-            out.high[a] = point.high[a];
-            out.low[a] = point.low[a];
-        }
-        out.mass = point.mass;
-        out.spread = point.spread;
+        const SsVec3& at = bodies[i].position;
+        const SsPoint point = ss_body_point(at.x, at.y, at.z, masses[i], per_kpc);
+        ss_store_point(points + (i - begin), point);
         keys[i - begin] = ss_key(point.high, first_octave, softening.class_of_body[i], softening.class_bits);
     }
 }
@@ -73,7 +59,7 @@ void make_cells(const TreeView& tree, int word) {
         for (const SsRun run : runs) {
             const ss_u32 size = run.last - run.first + 1;
             SsCell& cell = tree.cells[index];
-            SsGroup& group = tree.groups[index];
+            SsGroup& group = tree.boxes[index];
             ss_finish_cell(ss_sum_run(tree.points, tree.spans, tree.keys.count, run), &cell, &group);
             cell.link =
                 ss_is_leaf(tree.keys, run) ? ss_link(run.first, size) : ss_link(first_child(tree, run), 0);

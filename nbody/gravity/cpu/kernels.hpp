@@ -4,17 +4,10 @@
 #include "common/simd.hpp"
 #include "nbody/gravity/formulas/frame.h"
 #include "nbody/gravity/formulas/moments.h"
-#include "nbody/gravity/formulas/opening.h"
+#include "nbody/gravity/formulas/neighbours.h"
 #include "nbody/gravity/interactions.hpp"
 
 namespace starstream::nbody {
-
-/// Positions in kpc, in the bodies' own order.
-struct Positions {
-    const double* x;
-    const double* y;
-    const double* z;
-};
 
 /// The arrays of SofteningClasses.
 struct SofteningView {
@@ -39,7 +32,7 @@ struct TreeView {
     SsSums* spans;
     Splits* splits;
     SsCell* cells;
-    SsGroup* groups;      ///< one for each cell, with a count of 0 unless the cell is a group
+    SsGroup* boxes;       ///< one for each cell, with a count of 0 unless the cell is a group
     ss_u32* class_roots;  ///< where there are several softening classes, the cell that holds each
     ss_u32 root_child;    ///< the root's first child
     ss_u32 empty_cell;    ///< a cell of zeros, to pad lists with
@@ -50,13 +43,21 @@ struct WalkTask {
     SsOpening opening;
     SsFrame frame;
     SofteningView softening;
-    SsVec3* accelerations;
+    float travel;           ///< in the tree's units; with 0, no neighbours are listed
+    SsVec3* accelerations;  ///< in key order
+    int neighbour_places;
+};
+
+struct NeighbourTask {
+    const SsPoint* points;
+    SofteningView softening;
+    double per_kpc;
+    float* near[3];  ///< the neighbours' pull, in key order and in the tree's units
 };
 
 // clang-format off
 SS_SIMD_DECLARE(
-    ss_u32 sum_magnitudes(Positions positions, int begin, int end, double softening);
-    void make_points(Positions positions, const float* masses, SofteningView softening, int begin, int end,
+    void make_points(const SsPhase* bodies, const float* masses, SofteningView softening, int begin, int end,
                      const SsFrame& frame, SsPoint* points, ss_u64* keys);
 
     /// The spans from `begin` to `end` of one level.
@@ -68,10 +69,11 @@ SS_SIMD_DECLARE(
     /// The first child of a node that is no leaf.
     ss_u32 first_child(const TreeView& tree, SsRun node);
 
-    /// Walks the tree for the groups among the cells from `begin` to `end`.
-    void walk_groups(const WalkTask& task, int begin, int end, Interactions& work);
+    /// Writes the groups' lists of neighbours one after another.
+    void walk_groups(const WalkTask& task, SsGroup* groups, int count, ss_u32* lists, Interactions& work);
+    void sum_neighbours(const NeighbourTask& task, const SsGroup* groups, int count, const ss_u32* lists);
 
-    void sum_directly(Positions positions, const double* masses, int count, SofteningView softening,
+    void sum_directly(const SsPhase* bodies, const double* masses, int count, SofteningView softening,
                       int begin, int end, SsVec3* accelerations))
 // clang-format on
 

@@ -161,6 +161,21 @@ using FloatPack = Pack<Floats, float, Size>;
 template <int Size>
 using WordPack = Pack<Words, ss_u32, Size>;
 
+/// Whether any lane is above `bound`.
+template <int Size>
+SS_INLINE bool any_above(FloatPack<Size> x, float bound) {
+    Floats most = x.part[0];
+    for (int i = 1; i < Size; ++i) most = x.part[i] > most ? x.part[i] : most;
+#if defined(__AVX512F__)
+    return _mm512_cmp_ps_mask(most, _mm512_set1_ps(bound), _CMP_GT_OQ) != 0;
+#elif defined(__AVX2__)
+    return _mm256_movemask_ps(__m256(most > bound)) != 0;
+#else
+    const auto above = most > bound;
+    return (above[0] | above[1] | above[2] | above[3]) != 0;
+#endif
+}
+
 template <int Size>
 SS_INLINE WordPack<Size> ss_float_bits(FloatPack<Size> x) {
     return WordPack<Size>::each([&](int i) { return __builtin_bit_cast(Words, x.part[i]); });

@@ -1,6 +1,7 @@
 #include "nbody/gravity/cpu/tree.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace starstream::nbody {
 namespace {
@@ -30,20 +31,20 @@ CpuTree::CpuTree(const cl_util::Engine& engine, const GravitySettings& settings,
     view_.splits = splits_.data();
 }
 
-void CpuTree::build(Positions positions, ss_u32 magnitude_sum) {
+void CpuTree::build(const SsPhase* bodies, ss_u32 magnitude_sum) {
     frame_ = ss_frame(magnitude_sum, view_.keys.count, settings_.least_eps2, settings_.mass_unit);
-    sort_points(positions);
+    sort_points(bodies);
     sum_spans();
     link_cells();
 }
 
-void CpuTree::sort_points(Positions positions) {
+void CpuTree::sort_points(const SsPhase* bodies) {
     const auto convert = SS_SIMD_SELECT(simd_, make_points);
     auto* unsorted = reinterpret_cast<SsPoint*>(scratch_.data());
     sort_.sort(
         [&](int begin, int end, std::uint64_t* keys) {
-            convert(positions, masses_.data(), view_of(settings_.classes), begin, end, frame_,
-                    unsorted + begin, keys);
+            convert(bodies, masses_.data(), view_of(settings_.classes), begin, end, frame_, unsorted + begin,
+                    keys);
         },
         [&](int begin, int end) {
             for (int rank = begin; rank < end; ++rank) points_[rank] = unsorted[view_.order[rank]];
@@ -74,13 +75,13 @@ void CpuTree::link_cells() {
     if (cells_.size() <= pairs) {
         // Nothing in them is needed, and a copy would raise the peak of memory.
         cells_ = std::vector<CellPair>();
-        groups_ = std::vector<SsGroup>();
+        boxes_ = std::vector<SsGroup>();
         cells_.resize(pairs + pairs / 16 + 1);
-        groups_.resize(2 * cells_.size());
+        boxes_.resize(2 * cells_.size());
     }
     cells_[pairs] = {};
     view_.cells = cells_.data()->cell;
-    view_.groups = groups_.data();
+    view_.boxes = boxes_.data();
     view_.empty_cell = 2 * pairs;
     view_.root_child = SS_SIMD_SELECT(simd_, first_child)(view_, {0, view_.keys.count - 1});
 
@@ -88,20 +89,73 @@ void CpuTree::link_cells() {
     threads_->for_ranges(splits_.size(), 4, [&](std::size_t begin, std::size_t end, int) {
         for (std::size_t word = begin; word < end; ++word) make(view_, static_cast<int>(word));
     });
+
+    // A group touches the gap at which its parent splits, so the cells' order is also the groups'.
+    groups_.clear();
+    std::copy_if(boxes_.begin(), boxes_.begin() + view_.empty_cell, std::back_inserter(groups_),
+                 [](const SsGroup& box) { return box.count > 0; });
 }
 
-Interactions CpuTree::accelerate(Vec3* accelerations) {
+// Neighbouring groups meet the same cells, so tasks are as long as balance allows.
+std::size_t CpuTree::groups_per_task() const {
+    return std::clamp<std::size_t>(groups_.size() / (std::size_t{12} * threads_->size()), 2, 64);
+}
+
+SsSurvey CpuTree::survey(const SsPhase* bodies) const {
+    std::vector<SsVote> votes(groups_.size());
+    threads_->for_ranges(groups_.size(), groups_per_task(), [&](std::size_t begin, std::size_t end, int) {
+        for (std::size_t i = begin; i < end; ++i) {
+            votes[i] = ss_vote(&settings_.window_limits, frame_, &groups_[i], view_.cells + groups_[i].cell,
+                               view_.order, bodies);
+        }
+    });
+    SsSurvey survey{};
+    for (const SsVote& vote : votes) {
+        survey.bodies[vote.steps] += vote.bodies;
+        survey.log_speeds[vote.steps] += vote.bodies * vote.log_speed;
+    }
+    return survey;
+}
+
+void CpuTree::sum_neighbours(float* near) const {
+    const std::size_t count = points_.size();
+    const NeighbourTask task = {points_.data(),
+                                
+                                view_of(settings_.classes),
+                                frame_.per_kpc,
+                                {near, near + count, near + 2 * count}};
+    const auto sum = SS_SIMD_SELECT(simd_, sum_neighbours);
+    threads_->for_ranges(groups_.size(), groups_per_task(), [&](std::size_t begin, std::size_t end, int) {
+        sum(task, &groups_[begin], static_cast<int>(end - begin), lists_[begin / groups_per_task()].data());
+    });
+}
+
+Interactions CpuTree::walk(double travel, SsVec3* accelerations) {
     struct alignas(64) Tally {
         Interactions work;
     };
     std::vector<Tally> tallies(threads_->size());
-    const WalkTask task = {&view_, settings_.opening, frame_, view_of(settings_.classes), accelerations};
+    const std::size_t grain = groups_per_task();
+    const int places = ss_neighbour_places(view_.keys.count, static_cast<int>(groups_.size()));
+    lists_.resize((groups_.size() + grain - 1) / grain);
+    list_space_.resize(threads_->size());
+    const WalkTask task = {&view_,
+                           settings_.opening,
+                           frame_,
+                           view_of(settings_.classes),
+                           ss_tree_length(travel, frame_.per_kpc),
+                           accelerations,
+                           places};
     const auto walk = SS_SIMD_SELECT(simd_, walk_groups);
-    // Neighbouring groups meet the same cells, so tasks are as long as balance allows.
-    const int grain = std::clamp(static_cast<int>(view_.empty_cell) / (24 * threads_->size()), 32, 1024);
-    threads_->for_ranges(view_.empty_cell, grain, [&](std::size_t begin, std::size_t end, int thread) {
-        walk(task, static_cast<int>(begin), static_cast<int>(end), tallies[thread].work);
-    });
+    threads_->for_ranges(groups_.size(), groups_per_task(),
+                         [&](std::size_t begin, std::size_t end, int thread) {
+                             std::vector<ss_u32>& space = list_space_[thread];
+            space.resize(std::max(space.size(), grain * places));
+            walk(task, &groups_[begin], static_cast<int>(end - begin), space.data(), tallies[thread].work);
+            std::size_t listed = 0;
+            for (std::size_t i = begin; i < end; ++i) listed += groups_[i].neighbours;
+            lists_[begin / grain] = std::vector(space.data(), space.data() + listed);
+        });
 
     Interactions total;
     for (const Tally& tally : tallies) {
@@ -109,6 +163,7 @@ Interactions CpuTree::accelerate(Vec3* accelerations) {
         total.distant += tally.work.distant;
         total.cells += tally.work.cells;
         total.points += tally.work.points;
+        total.neighbours += tally.work.neighbours;
     }
     return total;
 }

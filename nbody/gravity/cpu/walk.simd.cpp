@@ -1,13 +1,13 @@
 // The CPU's walk. Lanes are cells while it judges them and sums the distant ones, and targets while
 // it sums the near ones.
+#include <type_traits>
+
 #include "nbody/gravity/cpu/kernels.hpp"
-#include "nbody/gravity/cpu/pack.hpp"
+#include "nbody/gravity/cpu/near_sums.hpp"
 #include "nbody/gravity/formulas/expansion.h"
 
 namespace starstream::nbody::SS_SIMD {
 namespace {
-
-constexpr int round_up(int count) { return (count + lanes - 1) / lanes * lanes; }
 
 /// Indices that wait to be summed. A list is emptied when full, which changes no bit.
 struct List {
@@ -45,28 +45,26 @@ static_assert(sizeof(SsCell) == 16 * sizeof(float) && SS_SLICES == SS_BATCH_SIZE
 /// Inlined, it would be vectorised across the terms, with one load for each lane.
 [[gnu::noinline]] float join(float* slices) { return ss_join_slices(slices); }
 
-/// One vector for each target of a group.
-struct Columns {
-    alignas(64) float axis[3][SS_GROUP_SIZE];
-};
-
 class Walker {
 public:
     Walker(const WalkTask& task, Interactions& work) : task_(task), tree_(*task.tree), work_(work) {
         path_[0] = {0, 0, static_cast<ss_u32>(tree_.keys.count)};
     }
 
-    void run(const SsGroup& group) {
+    void run(SsGroup& group, ss_u32* list) {
+        list_ = list;
+        group_ = &group;
         count_ = static_cast<int>(group.count);
-        targets_ = ss_targets(&group, tree_.cells + group.cell);
-        compact_ = ss_is_compact(&task_.opening, &targets_, task_.frame.least_eps2);
+        targets_ = ss_targets(&group, tree_.cells, task_.travel);
+        group.compact = static_cast<ss_u32>(ss_is_compact(&task_.opening, &targets_, task_.frame.least_eps2));
+        group.neighbours = 0;
         load_targets(group);
 
         float pull = stack_own_class(group);
         for (int turn = 1; turn < task_.softening.classes; ++turn)
             pull =
                 ss_add_class_pull(pull, tree_.cells, tree_.class_roots[face_class(group, turn)], &targets_);
-        targets_.log_pull = ss_fixed_log2(pull);
+        targets_.log_pull = ss_log_pull(&task_.opening, pull, &targets_);
 
         face_class(group, 0);
         empty_stack();
@@ -75,6 +73,7 @@ public:
             empty_stack();
         }
         finish(group);
+        work_.neighbours += std::int64_t{group.neighbours} * count_;
     }
 
 private:
@@ -87,10 +86,10 @@ private:
     /// Turns to the sources of the class that is `turn` places after the group's own.
     ss_u32 face_class(const SsGroup& group, int turn) {
         const SofteningView& softening = task_.softening;
-        const ss_u32 source = ss_source_class(group.softening_class, turn, softening.classes);
-        targets_.eps2 = ss_tree_eps2(softening.eps2[group.softening_class * softening.classes + source],
-                                     task_.frame.per_kpc);
-        return source;
+        source_class_ = ss_source_class(group.softening_class, turn, softening.classes);
+        targets_.eps2 = ss_tree_eps2(
+            softening.eps2[group.softening_class * softening.classes + source_class_], task_.frame.per_kpc);
+        return source_class_;
     }
 
     void empty_stack() {
@@ -106,31 +105,13 @@ private:
     }
 
     void load_targets(const SsGroup& group) {
-        const ss_u32 last = group.first + group.count - 1;
-        for (int i = 0; i < SS_GROUP_SIZE; ++i) {
-            const ss_u32 body = group.first + i;
-            points_.entry[i] = body < last ? body : last;
-        }
-        points_.size = count_;
-        for (int at = 0; at < count_; at += lanes) {
-            Floats high[4];
-            Floats low[4];
-            transpose(high, tree_.points, points_.entry + at, 0);
-            transpose(low, tree_.points, points_.entry + at, 16);
-            for (int a = 0; a < 3; ++a) {
-                const Floats offset = ss_from(targets_.origin[a] - Floats{}, high[a], low[a]);
-                store(offsets_.axis[a] + at, offset);
-                store(high_.axis[a] + at, compact_ ? offset : high[a]);
-                store(low_.axis[a] + at, low[a]);
-                store(from_points_.axis[a] + at, Floats{});
-                store(from_cells_.axis[a] + at, Floats{});
-            }
-        }
+        for (int i = 0; i < SS_GROUP_SIZE; ++i) points_.entry[i] = group.first + i;
+        points_.size = own_points_ = count_;
+        bodies_.load_group(tree_.points, group, targets_.origin);
+        from_points_.clear(count_);
+        from_cells_.clear(count_);
         for (auto& slices : terms_) {
             for (int at = 0; at < SS_SLICES; at += lanes) store(slices + at, Floats{});
-        }
-        for (ss_u32 body = group.first; body <= last; ++body) {
-            __builtin_prefetch(task_.accelerations + tree_.order[body], 1);
         }
     }
 
@@ -142,7 +123,7 @@ private:
         for (; depth == 0 || path_[depth].cell != group.cell; ++depth) {
             const Ancestor& parent = path_[depth];
             const ss_u32 pair = depth == 0 ? tree_.root_child : ss_link_index(cells[parent.cell].link);
-            const ss_u32 middle = tree_.groups[pair + 1].first;
+            const ss_u32 middle = tree_.boxes[pair + 1].first;
             path_[depth + 1] = group.first < middle
                                    ? Ancestor{pair, parent.first, middle - parent.first}
                                    : Ancestor{pair + 1, middle, parent.first + parent.count - middle};
@@ -232,76 +213,65 @@ private:
         points_.size = points;
     }
 
-    /// Adds each entry of `list` to `Size` vectors of targets, starting with target `at`.
-    template <int Size, typename Add>
-    [[gnu::noinline, gnu::flatten]] void sum_block(const List& list, Columns& sums, int at, Add add) const {
-        using Real = FloatPack<Size>;
-        Real high[3];
-        Real low[3];
-        Real sum[3];
-        for (int a = 0; a < 3; ++a) {
-            high[a] = Real::each([&](int i) { return load<Floats>(high_.axis[a] + at + i * lanes); });
-            low[a] = Real::each([&](int i) { return load<Floats>(low_.axis[a] + at + i * lanes); });
-            sum[a] = Real::each([&](int i) { return load<Floats>(sums.axis[a] + at + i * lanes); });
+    /// Adds the marked bodies among the listed points to the group's own list.
+    void list_neighbours() {
+        ss_u32* entry = points_.entry;
+        store(marks_ + points_.size, Words{});
+        int found = 0;
+        for (int at = 0; at < points_.size; at += lanes) {
+            const auto entries = load<Words>(entry + at);
+            found += compress(entry + found, entries, load<Words>(marks_ + at) | (entries & SS_CELL_FLAG), 1);
         }
-        for (int i = 0; i < list.size; ++i) add(sum, i, high, low);
-        for (int a = 0; a < 3; ++a) {
-            for (int i = 0; i < Size; ++i) store(sums.axis[a] + at + i * lanes, sum[a].part[i]);
-        }
+        ss_u32* list = list_ + group_->neighbours;
+        const int room = task_.neighbour_places - static_cast<int>(group_->neighbours);
+        const int kept = found < room ? found : room;
+        const ss_u32 source_class = source_class_;
+        for (int i = 0; i < kept; ++i) list[i] = ss_labelled(entry[i], source_class);
+        group_->neighbours += kept;
     }
 
-    template <typename Add>
-    void sum_list(const List& list, Columns& sums, Add add) {
-        int left = round_up(count_) / lanes;
-        int at = 0;
-        for (; left == 2 || left > 3; left -= 2, at += 2 * lanes) sum_block<2>(list, sums, at, add);
-        if (left == 3) sum_block<3>(list, sums, at, add);
-        if (left == 1) sum_block<1>(list, sums, at, add);
-    }
-
-    /// Moves a source to the group's origin, for a compact group. The mass rides in the fourth lane.
-    void stage(int i, const SsPoint& source, Quad origin) {
-        const auto low = load<Quad>(reinterpret_cast<const char*>(&source) + sizeof(Quad));
-        store(&staged_[i], ss_from(origin, load<Quad>(&source), Quad{low[0], low[1], low[2], 0.0F}));
-    }
-
-    [[nodiscard]] Quad origin() const {
-        return Quad{targets_.origin[0], targets_.origin[1], targets_.origin[2], 0.0F};
+    /// Marks the points that qualify as neighbours on the way.
+    template <typename Source>
+    void sum_points_from(Source source, auto compact) {
+        const float eps2 = targets_.eps2;
+        const float bound = ss_neighbour_bound(&task_.opening, &targets_);
+        ss_u32* marks = marks_;
+        for (int at = 0; at < points_.size; at += lanes) store(marks + at, Words{});
+        bodies_.sum(0, own_points_, from_points_, [=, this](auto* sum, int i, auto* high, auto* low, int at) {
+            marks[i] |= any_above(bodies_.without(i, ss_add_point(sum, source(i), high, low, eps2, compact), at), bound);
+        });
+        bodies_.sum(own_points_, points_.size, from_points_, [=](auto* sum, int i, auto* high, auto* low, int) {
+            marks[i] |= any_above(ss_add_point(sum, source(i), high, low, eps2, compact), bound);
+        });
     }
 
     void sum_points() {
         const auto source = [points = tree_.points, cells = tree_.cells, this](int i) {
             return ss_source(points, cells, points_.entry[i]);
         };
-        const float eps2 = targets_.eps2;
         const int count = points_.size;
-        if (compact_) {
-            const Quad from = origin();
-            for (int i = 0; i < count; ++i) stage(i, *source(i), from);
-            sum_list(points_, from_points_, [eps2, this](auto* sum, int i, auto* high, auto* low) {
-                ss_add_point(sum, staged_ + i, high, low, eps2, true);
-            });
+        if (group_->compact != 0) {
+            for (int i = 0; i < count; ++i) bodies_.stage(staged_ + i, *source(i));
+            sum_points_from([staged = staged_](int i) { return staged + i; }, std::true_type());
         } else {
-            sum_list(points_, from_points_, [eps2, source](auto* sum, int i, auto* high, auto* low) {
-                ss_add_point(sum, source(i), high, low, eps2, false);
-            });
+            sum_points_from(source, std::false_type());
         }
+        if (task_.travel > 0) list_neighbours();
         work_.points += std::int64_t{count} * count_;
-        points_.size = 0;
+        points_.size = own_points_ = 0;
     }
 
     void sum_cells() {
         const auto source = [cells = tree_.cells, this](int i) { return cells + cells_.entry[i]; };
         const float eps2 = targets_.eps2;
         const int count = cells_.size;
-        if (compact_) {
-            const Quad from = origin();
-            for (int i = 0; i < count; ++i) stage(i, source(i)->point, from);
-            sum_list(cells_, from_cells_, [eps2, source, this](auto* sum, int i, auto* high, auto* low) {
+        if (group_->compact != 0) {
+            for (int i = 0; i < count; ++i) bodies_.stage(staged_ + i, source(i)->point);
+            bodies_.sum(0, count, from_cells_, [eps2, source, this](auto* sum, int i, auto* high, auto* low, int) {
                 ss_add_cell(sum, staged_ + i, source(i), high, low, eps2, true);
             });
         } else {
-            sum_list(cells_, from_cells_, [eps2, source](auto* sum, int i, auto* high, auto* low) {
+            bodies_.sum(0, count, from_cells_, [eps2, source](auto* sum, int i, auto* high, auto* low, int) {
                 ss_add_cell(sum, &source(i)->point, source(i), high, low, eps2, false);
             });
         }
@@ -337,9 +307,10 @@ private:
         for (int k = 0; k < SS_TERMS; ++k) term[k] = join(terms_[k]);
         const double unit = task_.frame.acceleration;
         alignas(64) double total[3][SS_GROUP_SIZE];
+        const auto& offsets = bodies_.offsets.axis;
         const int padded = round_up(count_);
         for (int i = 0; i < padded; ++i) {
-            const float offset[3] = {offsets_.axis[0][i], offsets_.axis[1][i], offsets_.axis[2][i]};
+            const float offset[3] = {offsets[0][i], offsets[1][i], offsets[2][i]};
             float distant[3];
             ss_evaluate_distant(distant, term, offset);
             for (int a = 0; a < 3; ++a) {
@@ -347,13 +318,11 @@ private:
             }
         }
         for (int i = 0; i < count_; ++i) {
-            task_.accelerations[tree_.order[group.first + i]] = {total[0][i], total[1][i], total[2][i]};
+            task_.accelerations[group.first + i] = {total[0][i], total[1][i], total[2][i]};
         }
     }
 
-    Columns offsets_;  ///< from the group's origin
-    Columns high_;
-    Columns low_;
+    Targets bodies_;
     Columns from_points_;
     Columns from_cells_;
     CellColumns columns_;
@@ -362,7 +331,9 @@ private:
     const TreeView& tree_;
     Interactions& work_;
     SsTargets targets_;
-    bool compact_ = false;
+    SsGroup* group_ = nullptr;
+    ss_u32* list_ = nullptr;  ///< of its neighbours
+    ss_u32 source_class_ = 0;
     int depth_ = 0;
     Ancestor path_[SS_MAX_DEPTH];
     int count_ = 0;
@@ -372,15 +343,15 @@ private:
     List cells_;
     List distant_;
     SsPoint staged_[List::capacity];
+    ss_u32 marks_[List::capacity];
+    int own_points_ = 0;  ///< the group's own bodies at the start of `points_`
 };
 
 }  // namespace
 
-void walk_groups(const WalkTask& task, int begin, int end, Interactions& work) {
+void walk_groups(const WalkTask& task, SsGroup* groups, int count, ss_u32* lists, Interactions& work) {
     Walker walker(task, work);
-    for (int cell = begin; cell < end; ++cell) {
-        if (task.tree->groups[cell].count > 0) walker.run(task.tree->groups[cell]);
-    }
+    for (int i = 0; i < count; lists += groups[i++].neighbours) walker.run(groups[i], lists);
 }
 
 }  // namespace starstream::nbody::SS_SIMD

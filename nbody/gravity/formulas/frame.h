@@ -35,6 +35,11 @@ SS_FN float ss_tree_eps2(double eps2, double per_kpc) {
     return ss_minf(ss_maxf((float)(eps2 * (per_kpc * per_kpc)), 0x1p-52F), 0x1p100F);
 }
 
+/// A length of 0 or more kpc in the tree's units, where its square is 0 or a normal float.
+SS_FN float ss_tree_length(double kpc, double per_kpc) {
+    return kpc > 0 ? (float)ss_min(ss_max(kpc * per_kpc, 0x1p-50), 0x1p50) : 0.0F;
+}
+
 /// The unit of length is the geometric mean of the bodies' distances from the origin. It is lowered,
 /// by up to 2^18, where the softening would otherwise fall below ss_tree_eps2's bound of 2^-26 units.
 SS_FN SsFrame ss_frame(ss_u32 magnitude_sum, ss_u32 count, double least_eps2, double mass_unit) {

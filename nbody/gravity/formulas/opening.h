@@ -8,6 +8,7 @@
 #ifndef STARSTREAM_NBODY_GRAVITY_FORMULAS_OPENING_H
 #define STARSTREAM_NBODY_GRAVITY_FORMULAS_OPENING_H
 
+#include "nbody/gravity/formulas/frame.h"
 #include "nbody/gravity/formulas/radix_tree.h"
 
 #define SS_BATCH_SIZE 64
@@ -21,7 +22,7 @@
 #define SS_POINTS 4U   // each target feels its bodies, or its centre of mass alone
 
 /// The accuracy asked for. A cell of mass m and extent b is at softened distance s from the group's
-/// box, and r from its centre; the group's own extent is g. The last three are the ss_fixed_log2 of the
+/// box, and r from its centre; the group's own extent is g. The last four are the ss_fixed_log2 of the
 /// largest error allowed, as a share of an estimate of the group's acceleration.
 typedef struct SsOpening {
     float angle2;    ///< no expansion is used beyond this (b / s)^2
@@ -30,6 +31,9 @@ typedef struct SsOpening {
     int quadrupole;  ///< bounds m b^3 / s^5
     int monopole;    ///< bounds m b^2 / s^4
     int series;      ///< bounds m g^3 / r^5
+    int neighbour;   ///< see ss_neighbour_bound
+    int mean_mass;
+    float xm, xf, xd, spare;
 } SsOpening;
 
 /// A group, as the verdicts need it.
@@ -38,12 +42,16 @@ typedef struct SsTargets {
     float centre[3];
     float half_size[3];
     float extent2;
-    float eps2;    ///< between the group and the class of sources in hand
-    int log_pull;  ///< the ss_fixed_log2 of the estimate of its acceleration
+    float travel2;  ///< of its neighbours in a window, squared
+    float eps2;     ///< between the group and the class of sources in hand
+    int log_pull;   ///< the ss_fixed_log2 of the estimate of its acceleration
 } SsTargets;
 
 /// 2^16 log2 x, made linear between powers of two, for x >= 0.
 SS_FN int ss_fixed_log2(float x) { return (int)(ss_float_bits(x) >> 7) - (127 << 16); }
+
+/// Its inverse, within the normal floats.
+SS_FN float ss_fixed_exp2(int x) { return ss_bits_float((ss_u32)(ss_clamp_int(x, -126 * 65536, 127 * 65536) + (127 << 16)) << 7); }
 
 /// A nearly full stack shrinks the batch to one cell, from where it grows by no more than the depth.
 SS_FN int ss_batch_size(int stacked) {
@@ -52,12 +60,16 @@ SS_FN int ss_batch_size(int stacked) {
     return stacked < most ? stacked : most;
 }
 
-/// Leaves the softening and the pull to be set.
-SS_FN SsTargets ss_targets(const SsGroup* group, SS_GLOBAL const SsCell* cell) {
+/// Leaves the softening and the pull to be set. `travel` is the WindowRule's, in the tree's units. It is
+/// the same for all groups, so it is cut down for those that are too small to be so hot.
+SS_FN SsTargets ss_targets(const SsGroup* group, SS_GLOBAL const SsCell* cells, float travel) {
+    SS_GLOBAL const SsCell* cell = cells + group->cell;
+    const float size2 = ss_maxf(cell->extent2, cells[group->cell ^ 1U].extent2);
     const SsTargets targets = {{cell->point.high[0], cell->point.high[1], cell->point.high[2]},
                                {group->centre[0], group->centre[1], group->centre[2]},
                                {group->half_size[0], group->half_size[1], group->half_size[2]},
                                cell->extent2,
+                               ss_minf(travel * travel, 0.125F * size2),
                                0.0F,
                                0};
     return targets;
@@ -94,6 +106,14 @@ SS_FN float ss_add_pull(float pull, SS_GLOBAL const SsCell* cell, const SsTarget
     return ss_fmaf(cell->point.mass * (d2 * reciprocal), reciprocal, pull);
 }
 
+/// The `log_pull` for an estimate. Where bodies cross their group quickly, as in a dwarf's core, their
+/// accelerations turn quickly too and partly cancel, while a window's errors count in full. The estimate
+/// is lowered there.
+SS_FN int ss_log_pull(const SsOpening* opening, float pull, const SsTargets* targets) {
+    const float size2 = ss_fmaf(8.0F, targets->travel2, targets->extent2);
+    return ss_fixed_log2(pull) + ss_fixed_log2(size2) - ss_fixed_log2(ss_fmaf(opening->xd, targets->travel2, size2));
+}
+
 /// Whether the path towards the group goes on below this cell of another class.
 SS_FN bool ss_surrounds(SS_GLOBAL const SsCell* cell, const SsTargets* targets) {
     return ss_link_count(cell->link) == 0 && cell->extent2 > ss_separation2(cell, targets, targets->extent2);
@@ -119,9 +139,8 @@ SS_FN float ss_outside(float offset, float centre, float half_size) {
     return ss_maxf(ss_maxf(offset - centre, centre - offset) - half_size, 0.0F);
 }
 
-/// The squared distance from a cell's centre of mass to the group's box, plus `plus`.
-SS_FN float ss_box_distance2(const SsCell* cell, const SsTargets* targets, float plus) {
-    const float* at = cell->point.high;
+/// The squared distance from a point to the group's box, plus `plus`.
+SS_FN float ss_box_distance2(const float* at, const SsTargets* targets, float plus) {
     return ss_norm2(ss_outside(at[0] - targets->origin[0], targets->centre[0], targets->half_size[0]),
                     ss_outside(at[1] - targets->origin[1], targets->centre[1], targets->half_size[1]),
                     ss_outside(at[2] - targets->origin[2], targets->centre[2], targets->half_size[2]), plus);
@@ -131,7 +150,7 @@ SS_FN float ss_box_distance2(const SsCell* cell, const SsTargets* targets, float
 /// For SS_OPEN, `entry` becomes the first child; for SS_POINTS, a link to the sources.
 SS_FN ss_u32 ss_judge(const SsOpening* opening, const SsTargets* targets, const SsCell* cell, ss_u32 index,
                       ss_u32* entry) {
-    const float s2 = ss_box_distance2(cell, targets, targets->eps2);
+    const float s2 = ss_box_distance2(cell->point.high, targets, targets->eps2);
     const float r2 =
         ss_norm2(cell->point.high[0] - targets->origin[0], cell->point.high[1] - targets->origin[1],
                  cell->point.high[2] - targets->origin[2], targets->eps2);
@@ -143,11 +162,13 @@ SS_FN ss_u32 ss_judge(const SsOpening* opening, const SsTargets* targets, const 
     const ss_u32 bodies = ss_link_count(cell->link);
 
     // Bitwise operators keep this free of branches, for the CPU's vector units.
-    const int accepted =
-        (cell->extent2 <= opening->angle2 * s2) & (point_error + (angle2 >> 1) <= opening->quadrupole);
+    // A cell that may hold a neighbour is never accepted.
+    const int accepted = (cell->extent2 <= opening->angle2 * s2) &
+                         (ss_fmaf(opening->xf, targets->travel2, cell->extent2) <= s2) &
+                         (point_error + (angle2 >> 1) <= opening->quadrupole);
     const int distant =
         accepted & (targets->extent2 <= opening->distant2 * r2) & (series_error <= opening->series);
-    const int as_point = accepted & (point_error <= opening->monopole);
+    const int as_point = accepted & (point_error <= opening->monopole) & (bodies != 1U);
     // A leaf of one or two bodies costs no more than its quadrupole. Other cells count 0 bodies.
     const int as_cell = accepted & (bodies != 1U) & (bodies != 2U);
 

@@ -44,8 +44,8 @@ SS_LANE_FN void ss_offset(SsReal* d, const SsPoint* source, const SsReal* high, 
     }
 }
 
-/// Adds m d / s^3.
-SS_LANE_FN void ss_add_point(SsReal* sum, const SsPoint* source, const SsReal* high, const SsReal* low,
+/// Adds m d / s^3, and returns m / s^3.
+SS_LANE_FN SsReal ss_add_point(SsReal* sum, const SsPoint* source, const SsReal* high, const SsReal* low,
                              float eps2, bool compact) {
     SsReal d[3];
     ss_offset(d, source, high, low, compact);
@@ -54,6 +54,7 @@ SS_LANE_FN void ss_add_point(SsReal* sum, const SsPoint* source, const SsReal* h
     sum[0] = ss_fmaf(pull, d[0], sum[0]);
     sum[1] = ss_fmaf(pull, d[1], sum[1]);
     sum[2] = ss_fmaf(pull, d[2], sum[2]);
+    return pull;
 }
 
 /// Adds m u / s^2 + [(5/2 u.N u - tr N / 2) u - N u] / s^4, with u = d / s and N = 3 sum m y y: the

@@ -24,6 +24,12 @@ typedef float SsReal;
     SS_FN
 #endif
 
+/// A body between two windows, in kpc and kpc/Gyr.
+typedef struct SS_ALIGNED SsPhase {
+    SsVec3 position;
+    SsVec3 velocity;
+} SsPhase;
+
 /// A body, or a cell's centre of mass. Its position is high + low, so that the offset between two
 /// neighbours keeps single precision however far from the origin they are.
 typedef struct SS_ALIGNED SsPoint {
@@ -49,6 +55,8 @@ typedef struct SsGroup {
     ss_u32 softening_class;
     float centre[3];  ///< of the bounding box, from the cell's `point.high`
     float half_size[3];
+    ss_u32 compact;     ///< see ss_is_compact; the walk sets it
+    ss_u32 neighbours;  ///< the length of its list, which the walk also sets
 } SsGroup;
 
 SS_FN ss_u32 ss_link(ss_u32 index, ss_u32 count) { return index << 4 | count; }
@@ -64,6 +72,16 @@ SS_FN SS_GLOBAL const SsPoint* ss_source(SS_GLOBAL const SsPoint* points, SS_GLO
     const ss_u32 is_cell = entry / SS_CELL_FLAG;
     SS_GLOBAL const SsPoint* base = is_cell ? &cells->point : points;
     return base + (entry % SS_CELL_FLAG << is_cell);
+}
+
+/// Member by member, which a CPU's compiler can vectorise.
+SS_FN void ss_store_point(SS_GLOBAL SsPoint* to, SsPoint point) {
+    for (int a = 0; a < 3; ++a) {
+        to->high[a] = point.high[a];
+        to->low[a] = point.low[a];
+    }
+    to->mass = point.mass;
+    to->spread = point.spread;
 }
 
 /// A point's coordinate from a nearby origin.

@@ -1,30 +1,28 @@
 // Builds the cells from the sorted keys.
-#include "cl_util/kernel_prelude.h"
-#include "nbody/gravity/formulas/moments.h"
-#include "nbody/gravity/gpu/launch_shapes.h"
+#include "nbody/gravity/gpu/pool.h"
 
 /// A barrier after which a work-group also sees its own writes to global memory.
 #define ss_global_barrier() SS_PICK(barrier(CLK_GLOBAL_MEM_FENCE), __syncthreads(), )
 
 /// Puts the points in key order and makes the spans within each tile.
-SS_KERNEL(SS_TILE_SIZE)
-make_tile_spans(int count, SS_GLOBAL const ss_u32* order, SS_GLOBAL const SsPoint* unsorted,
-                SS_GLOBAL SsPoint* points, SS_GLOBAL SsSums* spans) {
-    const int rank = ss_global_id();
+SS_KERNEL(SS_TILE_SIZE) make_tile_spans(SS_POOL_PARAMETERS) {
+    const SsSlot slot = SS_OWN_SLOT;
+    const int count = slot.count;
     const int item = ss_local_id();
-    if (rank < count) points[rank] = unsorted[order[rank]];
+    const int rank = slot.group * SS_TILE_SIZE + item;
+    if (rank < count) slot.points[rank] = slot.unsorted[slot.order[rank]];
     for (int level = 1; level <= SS_TILE_BITS / SS_SPAN_BITS; ++level) {
         ss_global_barrier();
         const int shift = SS_SPAN_BITS * level;
         const int index = ((rank - item) >> shift) + item;
         if (item < SS_TILE_SIZE >> shift && index < count >> shift) {
-            ss_make_span(points, spans, count, level, index);
+            ss_make_span(slot.points, slot.spans, count, level, index);
         }
     }
 }
 
 /// Lists cell `index`, in any order, if the tree has it.
-SS_FN void list_node(SsKeys keys, int index, SS_GLOBAL SsTreeHead* head, SS_GLOBAL SsNode* nodes) {
+SS_FN void list_node(SsKeys keys, int index, SS_GLOBAL SsHead* head, SS_GLOBAL SsNode* nodes) {
     const int split = index / 2;
     const int side = index % 2;
     const SsRun run = ss_child(keys, split, side);
@@ -48,42 +46,42 @@ SS_FN void list_node(SsKeys keys, int index, SS_GLOBAL SsTreeHead* head, SS_GLOB
 
 /// Two jobs that need only the sorted bodies: the first work-group makes the spans above the
 /// tiles, while the others have an item for each possible cell.
-SS_KERNEL(SS_TILE_SIZE)
-find_nodes(int count, int class_bits, SS_GLOBAL const ss_u64* SS_RESTRICT keys,
-           SS_GLOBAL const SsPoint* points, SS_GLOBAL SsSums* spans, SS_GLOBAL SsTreeHead* head,
-           SS_GLOBAL SsNode* nodes) {
-    const int index = (int)ss_global_id() - SS_TILE_SIZE;
-    const SsKeys sorted = {keys, count, class_bits};
-    if (index >= 0 && index < 2 * (count - 1)) list_node(sorted, index, head, nodes);
+SS_KERNEL(SS_TILE_SIZE) find_nodes(SS_POOL_PARAMETERS) {
+    const SsSlot slot = SS_OWN_SLOT;
+    const int count = slot.count;
+    const int index = (slot.group - 1) * SS_TILE_SIZE + (int)ss_local_id();
+    const SsKeys sorted = {slot.keys, count, slot.head->class_bits};
+    if (index >= 0 && index < 2 * (count - 1)) list_node(sorted, index, slot.head, slot.nodes);
 
-    const int covered = ss_group_id() == 0 ? count : 0;
+    const int covered = slot.group == 0 ? count : 0;
     for (int level = SS_TILE_BITS / SS_SPAN_BITS + 1; covered >> (SS_SPAN_BITS * level) > 0; ++level) {
         for (int span = ss_local_id(); span < count >> (SS_SPAN_BITS * level); span += SS_TILE_SIZE) {
-            ss_make_span(points, spans, count, level, span);
+            ss_make_span(slot.points, slot.spans, count, level, span);
         }
         ss_global_barrier();
     }
 }
 
 /// Sums the cells' moments, lists the groups in any order, and clears the sum of magnitudes for the next
-/// step.
-SS_KERNEL(SS_BLOCK_SIZE)
-make_cells(int count, SS_GLOBAL const SsNode* SS_RESTRICT nodes, SS_GLOBAL const SsPoint* SS_RESTRICT points,
-           SS_GLOBAL const SsSums* SS_RESTRICT spans, SS_GLOBAL SsTreeHead* head, SS_GLOBAL SsCell* cells,
-           SS_GLOBAL SsGroup* groups, SS_GLOBAL ss_u32* magnitude_sum) {
-    if (ss_global_id() == 0) *magnitude_sum = 0;
+/// tree.
+SS_KERNEL(SS_BLOCK_SIZE) make_cells(SS_POOL_PARAMETERS) {
+    const SsSlot slot = SS_OWN_SLOT;
+    SS_GLOBAL SsHead* head = slot.head;
+    const ss_u32 first = slot.group * SS_BLOCK_SIZE + ss_local_id();
+    if (first == 0) head->magnitude_sum = 0;
     const ss_u32 node_count = head->node_count;
-    for (ss_u32 i = ss_global_id(); i < node_count; i += ss_group_count() * SS_BLOCK_SIZE) {
-        const SsNode node = nodes[i];
+    for (ss_u32 i = first; i < node_count; i += launch.groups_per_task * SS_BLOCK_SIZE) {
+        const SsNode node = slot.nodes[i];
         SsCell cell;
         SsGroup group;
-        ss_finish_cell(ss_sum_run(points, spans, count, node.run), &cell, &group);
+        ss_finish_cell(ss_sum_run(slot.points, slot.spans, slot.count, node.run), &cell, &group);
         cell.link = node.link;
         group.cell = node.label / 2 / SS_MAX_CLASSES;
         group.softening_class = node.label / 2 % SS_MAX_CLASSES;
         group.first = node.run.first;
         group.count = node.run.last - node.run.first + 1;
-        cells[group.cell] = cell;
-        if (node.label % 2 != 0) groups[ss_atomic_add(&head->group_count, 1U)] = group;
+        group.compact = group.neighbours = 0;
+        slot.cells[group.cell] = cell;
+        if (node.label % 2 != 0) slot.groups[ss_atomic_add(&head->group_count, 1U)] = group;
     }
 }

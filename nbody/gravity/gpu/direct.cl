@@ -1,22 +1,19 @@
-#include "cl_util/kernel_prelude.h"
 #include "nbody/gravity/formulas/direct.h"
-#include "nbody/gravity/gpu/launch_shapes.h"
+#include "nbody/gravity/gpu/pool.h"
 
-/// Adds the sources from `begin` to `end` to every body's sum. A `begin` of 0 starts the sums.
-SS_KERNEL(SS_BLOCK_SIZE)
-sum_directly(int count, int begin, int end, int classes, SS_GLOBAL const double* SS_RESTRICT eps2,
-             SS_GLOBAL const unsigned char* SS_RESTRICT class_of_body,
-             SS_GLOBAL const double* SS_RESTRICT positions, SS_GLOBAL const double* SS_RESTRICT masses,
-             SS_GLOBAL SsVec3* accelerations) {
-    const int body = ss_global_id();
-    if (body >= count) return;
-    const SsVec3 target = ss_column_vector(positions, count, body);
-    SS_GLOBAL const double* own_eps2 = eps2 + class_of_body[body] * classes;
+/// Adds the sources `from` ... `to` - 1 to every body's sum. A `from` of 0 starts the sums.
+SS_KERNEL(SS_BLOCK_SIZE) sum_directly(SS_POOL_PARAMETERS) {
+    const SsSlot slot = SS_OWN_SLOT;
+    const int body = slot.group * SS_BLOCK_SIZE + (int)ss_local_id();
+    if (body >= slot.count) return;
+    const SsVec3 target = slot.starts[body].position;
+    SS_GLOBAL const double* own_eps2 = slot.eps2 + ss_class_of_body(&slot, body) * slot.head->classes;
     SsVec3 sum = ss_vec3(0.0, 0.0, 0.0);
-    if (begin > 0) sum = accelerations[body];
-    for (int source = begin; source < end; ++source) {
-        sum = ss_add_direct(sum, ss_subtract(ss_column_vector(positions, count, source), target),
-                            masses[source], own_eps2[class_of_body[source]]);
+    if (launch.from > 0) sum = slot.gravity[body];
+    const int end = launch.to < slot.count ? launch.to : slot.count;
+    for (int source = launch.from; source < end; ++source) {
+        sum = ss_add_direct(sum, ss_subtract(slot.starts[source].position, target),
+                            slot.direct_masses[source], own_eps2[ss_class_of_body(&slot, source)]);
     }
-    accelerations[body] = sum;
+    slot.gravity[body] = sum;
 }

@@ -1,10 +1,6 @@
 #include "nbody/gravity/gpu/gravity.hpp"
 
 #include <algorithm>
-#include <utility>
-
-#include "nbody/gravity/formulas/moments.h"
-#include "nbody/gravity/gpu/launch_shapes.h"
 
 namespace starstream::kernels {
 const cl_util::KernelSource& tree();
@@ -12,127 +8,145 @@ const cl_util::KernelSource& direct_gravity();
 }  // namespace starstream::kernels
 
 namespace starstream::nbody {
-namespace {
 
-using cl_util::Gpu;
-using cl_util::Kernel;
-using Buffer = std::unique_ptr<cl_util::Buffer>;
+static_assert(SS_AT_MASSES == sizeof(SsPhase) && SS_BODY_BYTES - SS_AT_COLUMNS >= 2 * sizeof(SsNode));
+static_assert(SS_AT_GRAVITY == sizeof(SsPoint) && SS_GROUP_BYTES - SS_AT_UNSORTED >= sizeof(SsPoint));
+static_assert((SS_FORCE_BYTES - SS_AT_GRAVITY) * (SS_SPAN_SIZE - 1) >= sizeof(SsSums));
+static_assert(SS_CELL_BYTES == 2 * sizeof(SsCell));
+static_assert(sizeof(SsTask) == sizeof(double));
 
-/// SofteningClasses on a device.
-struct GpuSoftening {
-    GpuSoftening(Gpu& gpu, const SofteningClasses& from)
-        : classes(from.count), eps2(gpu.upload(from.eps2)), class_of_body(gpu.upload(from.of_body)) {}
+GpuGravity::GpuGravity(cl_util::Gpu& gpu, PoolShape shape) : gpu_(gpu), shape_(shape) {
+    const std::size_t bodies = std::size_t{1} * shape.slots * shape.capacity;
+    const std::size_t tree_bodies = shape.direct ? 0 : bodies;
+    constants_ = gpu.allocate(shape.slots * shape.constants * sizeof(double));
+    heads_ = gpu.allocate(shape.slots * sizeof(SsHead));
+    body_bytes_ = gpu.allocate(bodies * SS_BODY_BYTES);
+    force_bytes_ = gpu.allocate(bodies * SS_FORCE_BYTES);
+    cell_bytes_ = gpu.allocate(tree_bodies * SS_CELL_BYTES);
+    group_bytes_ = gpu.allocate(tree_bodies * SS_GROUP_BYTES);
+    static_cast<void>(
+        kernel(shape.direct ? "sum_directly" : "walk_groups"));  // so that a failed build shows now
+}
 
-    int classes;
-    Buffer eps2;
-    Buffer class_of_body;
-};
+cl_util::Kernel& GpuGravity::kernel(std::string_view name) {
+    return gpu_.kernel(shape_.direct ? kernels::direct_gravity() : kernels::tree(), name);
+}
 
-class GpuDirect final : public GpuGravity {
-public:
-    GpuDirect(Gpu& gpu, const GravitySettings& settings, std::span<const Body> bodies)
-        : gpu_(gpu),
-          sum_(gpu.kernel(kernels::direct_gravity(), "sum_directly")),
-          softening_(gpu, settings.classes),
-          masses_(gpu.upload(direct_masses(bodies))) {}
-
-    void accelerate(const GpuBodies& bodies, int parts) override {
-        const int count = bodies.count;
-        const int sources = groups_for(count, parts);
-        for (int begin = 0; begin < count; begin += sources) {
-            gpu_.launch(sum_, groups_for(count, SS_BLOCK_SIZE), SS_BLOCK_SIZE,
-                        {count, begin, std::min(count, begin + sources), softening_.classes, softening_.eps2,
-                         softening_.class_of_body, bodies.positions, masses_, bodies.accelerations});
-        }
+void GpuGravity::load(int slot, const GravitySettings& settings, std::span<const Body> bodies,
+                      std::span<const SsPhase> starts, std::span<const std::uint32_t> view_places,
+                      std::span<const double> field) {
+    const auto write = [&](const Buffer& to, std::size_t offset, const auto& values) {
+        gpu_.write(*to, std::data(values), std::span(values).size_bytes(), offset);
+    };
+    const auto array = [&](std::size_t at) {
+        return (std::size_t{SS_BODY_BYTES} * slot + at) * shape_.capacity;
+    };
+    write(body_bytes_, array(SS_AT_STARTS), starts);
+    if (settings.direct) {
+        write(body_bytes_, array(SS_AT_MASSES), direct_masses(bodies));
+    } else {
+        write(body_bytes_, array(SS_AT_MASSES), tree_masses(settings, bodies));
     }
+    std::vector<ss_u32> labels(bodies.size());
+    std::ranges::transform(view_places, settings.classes.of_body, labels.begin(), ss_labelled);
+    write(body_bytes_, array(SS_AT_VIEW_PLACES), labels);
 
-private:
-    Gpu& gpu_;
-    Kernel& sum_;
-    GpuSoftening softening_;
-    Buffer masses_;
-};
+    std::vector<double> constants = settings.classes.eps2;
+    constants.insert(constants.end(), field.begin(), field.end());
+    const std::size_t first_constant = shape_.constants * slot;
+    write(constants_, first_constant * sizeof(double), constants);
 
-class GpuTree final : public GpuGravity {
-public:
-    GpuTree(Gpu& gpu, const GravitySettings& settings, std::span<const Body> bodies)
-        : gpu_(gpu),
-          settings_(settings),
-          count_(bodies.size()),
-          softening_(gpu, settings.classes),
-          masses_(gpu.upload(tree_masses(settings, bodies))) {}
+    SsHead head{};
+    head.count = static_cast<int>(bodies.size());
+    head.direct = static_cast<int>(settings.direct);
+    head.classes = settings.classes.count;
+    head.class_bits = settings.classes.bits;
+    head.eps2 = static_cast<ss_u32>(first_constant);
+    head.field = static_cast<ss_u32>(first_constant + settings.classes.eps2.size());
+    head.least_eps2 = settings.least_eps2;
+    head.least_softening = settings.least_softening;
+    head.mass_unit = settings.mass_unit;
+    head.window_limits = settings.window_limits;
+    head.opening = settings.opening;
+    head.magnitude_sum = magnitude_sum(settings, starts);
+    gpu_.write(*heads_, &head, sizeof head, slot * sizeof head);
+}
 
-    void accelerate(const GpuBodies& bodies, int parts) override {
-        const int count = bodies.count;
-        const int tiles = groups_for(count, SS_TILE_SIZE);
-        gpu_.launch(
-            sort_tiles_, tiles, SS_TILE_SIZE,
-            {count, settings_.classes.bits, settings_.least_eps2, settings_.mass_unit, bodies.magnitude_sum,
-             bodies.positions, masses_, softening_.class_of_body, head_, unsorted_, keys_, order_});
-        for (int run_bits = SS_TILE_BITS; 1 << run_bits < count; run_bits += SS_MERGE_BITS) {
-            gpu_.launch(merge_runs_, groups_for(count, SS_MERGE_KEYS), SS_TILE_SIZE,
-                        {count, run_bits, keys_, order_, spare_keys_, spare_order_});
-            std::swap(keys_, spare_keys_);
-            std::swap(order_, spare_order_);
-        }
-        gpu_.launch(make_tile_spans_, tiles, SS_TILE_SIZE, {count, order_, unsorted_, points_, spans_});
-        gpu_.launch(find_nodes_, 1 + 2 * tiles, SS_TILE_SIZE,
-                    {count, settings_.classes.bits, keys_, points_, spans_, head_, nodes_});
-        // There is about one cell for every three bodies.
-        gpu_.launch(make_cells_, groups_for(count, 2 * SS_BLOCK_SIZE), SS_BLOCK_SIZE,
-                    {count, nodes_, points_, spans_, head_, cells_, groups_, bodies.magnitude_sum});
-        walk(bodies, parts);
+void GpuGravity::read_starts(int slot, std::span<SsPhase> starts) {
+    gpu_.read(*body_bytes_, starts.data(), starts.size_bytes(),
+              (std::size_t{SS_BODY_BYTES} * slot + SS_AT_STARTS) * shape_.capacity);
+}
+
+std::vector<SsHead> GpuGravity::read_heads() {
+    std::vector<SsHead> heads(shape_.slots);
+    gpu_.read(*heads_, heads.data(), heads.size() * sizeof(SsHead));
+    return heads;
+}
+
+void GpuGravity::set_plan(std::span<const double> plan) {
+    if (plan.size() > plan_size_) {
+        gpu_.finish();
+        plan_size_ = std::max<std::size_t>(2 * plan.size(), 1 << 13);
+        plan_ = gpu_.allocate(plan_size_ * sizeof(double));
     }
+    gpu_.write(*plan_, plan.data(), plan.size_bytes());
+}
 
-private:
-    void walk(const GpuBodies& bodies, int parts) {
-        // Groups hold 40 bodies on average, so nearly always each has a work-group of its own.
-        const int work_groups = groups_for(bodies.count, SS_GROUP_SIZE / 2);
-        const int each = groups_for(work_groups, parts);
-        for (int start = 0; start < work_groups; start += each) {
-            gpu_.launch(walk_groups_, std::min(each, work_groups - start), SS_GROUP_SIZE,
-                        {start, work_groups, settings_.opening, softening_.classes, softening_.eps2, head_,
-                         groups_, cells_, points_, order_, bodies.accelerations});
-        }
+template <typename... More>
+void GpuGravity::launch(cl_util::Kernel& kernel, Tasks tasks, Grid grid, int parts, const More&... more) {
+    const int groups = tasks.count * grid.groups_per_task;
+    const int each = groups_for(groups, parts);
+    for (int first = 0; first < groups; first += each) {
+        const SsLaunch launch = {
+            static_cast<ss_u32>(shape_.capacity), tasks.first, static_cast<ss_u32>(grid.groups_per_task),
+            static_cast<ss_u32>(first),           grid.from,   grid.to};
+        gpu_.launch(kernel, std::min(each, groups - first), grid.group_size,
+                    {launch, plan_, constants_, heads_, body_bytes_, force_bytes_, cell_bytes_, group_bytes_,
+                     more...});
     }
+}
 
-    Kernel& kernel(std::string_view name) { return gpu_.kernel(kernels::tree(), name); }
+void GpuGravity::launch_on_bodies(cl_util::Kernel& kernel, Tasks tasks, const Buffer& more) {
+    launch(kernel, tasks, {shape_.capacity / SS_BLOCK_SIZE, SS_BLOCK_SIZE}, 1, more);
+}
 
-    template <typename T>
-    Buffer array(std::size_t size) {
-        return gpu_.allocate(size * sizeof(T));
+void GpuGravity::build(Tasks tasks) {
+    if (shape_.direct) return;
+    const int tiles = shape_.capacity / SS_TILE_SIZE;
+    int passes = 0;
+    while (1 << (SS_TILE_BITS + SS_MERGE_BITS * passes) < shape_.capacity) ++passes;
+    launch(kernel("sort_tiles"), tasks, {tiles, SS_TILE_SIZE, 0, passes % 2});
+    for (int pass = 0; pass < passes; ++pass) {
+        launch(kernel("merge_runs"), tasks,
+               {shape_.capacity / SS_MERGE_KEYS, SS_TILE_SIZE, SS_TILE_BITS + SS_MERGE_BITS * pass,
+                (passes - pass - 1) % 2});
     }
+    launch(kernel("make_tile_spans"), tasks, {tiles, SS_TILE_SIZE});
+    launch(kernel("find_nodes"), tasks, {1 + 2 * tiles, SS_TILE_SIZE});
+    // There is about one cell for every three bodies.
+    launch(kernel("make_cells"), tasks, {shape_.capacity / (2 * SS_BLOCK_SIZE), SS_BLOCK_SIZE});
+}
 
-    Gpu& gpu_;
-    GravitySettings settings_;
-    std::size_t count_;
-    Kernel& sort_tiles_ = kernel("sort_tiles");
-    Kernel& merge_runs_ = kernel("merge_runs");
-    Kernel& make_tile_spans_ = kernel("make_tile_spans");
-    Kernel& find_nodes_ = kernel("find_nodes");
-    Kernel& make_cells_ = kernel("make_cells");
-    Kernel& walk_groups_ = kernel("walk_groups");
-    GpuSoftening softening_;
-    Buffer masses_;
-    Buffer head_ = array<SsTreeHead>(1);
-    Buffer keys_ = array<ss_u64>(count_);
-    Buffer spare_keys_ = array<ss_u64>(count_);
-    Buffer order_ = array<ss_u32>(count_);
-    Buffer spare_order_ = array<ss_u32>(count_);
-    Buffer unsorted_ = array<SsPoint>(count_);
-    Buffer points_ = array<SsPoint>(count_);
-    Buffer spans_ = array<SsSums>(count_ / (SS_SPAN_SIZE - 1));
-    Buffer nodes_ = array<SsNode>(2 * count_);
-    Buffer cells_ = array<SsCell>(2 * count_);
-    Buffer groups_ = array<SsGroup>(count_);
-};
+// Groups hold 40 bodies on average, so nearly always each has a work-group of its own.
+GpuGravity::Grid GpuGravity::one_for_each_group() const {
+    return {shape_.capacity / (SS_GROUP_SIZE / 2), SS_GROUP_SIZE};
+}
 
-}  // namespace
+void GpuGravity::survey(Tasks tasks) {
+    launch(kernel("survey_groups"), tasks,
+           {groups_for(one_for_each_group().groups_per_task, SS_GROUP_SIZE), SS_GROUP_SIZE});
+}
 
-std::unique_ptr<GpuGravity> make_gpu_gravity(Gpu& gpu, const GravitySettings& settings,
-                                             std::span<const Body> bodies) {
-    if (settings.direct) return std::make_unique<GpuDirect>(gpu, settings, bodies);
-    return std::make_unique<GpuTree>(gpu, settings, bodies);
+void GpuGravity::sum_all(Tasks tasks, int parts) {
+    if (!shape_.direct) return launch(kernel("walk_groups"), tasks, one_for_each_group(), parts);
+    const int sources = groups_for(shape_.capacity, parts);
+    for (int from = 0; from < shape_.capacity; from += sources)
+        launch(kernel("sum_directly"), tasks,
+               {shape_.capacity / SS_BLOCK_SIZE, SS_BLOCK_SIZE, from, from + sources});
+}
+
+void GpuGravity::sum_neighbours(Tasks tasks) {
+    launch(kernel("sum_neighbours"), tasks, one_for_each_group());
 }
 
 }  // namespace starstream::nbody

@@ -1,32 +1,39 @@
 // Sorts the bodies by key. Each item finds its own rank, so no work-group waits for another.
-#include "cl_util/kernel_prelude.h"
-#include "nbody/gravity/gpu/launch_shapes.h"
+#include "nbody/gravity/gpu/pool.h"
 
 #define SEARCHES ((SS_MERGE_KEYS << SS_MERGE_BITS) / SS_TILE_SIZE)
 
-/// Converts the bodies to the tree's units, and sorts each tile's keys.
-SS_KERNEL(SS_TILE_SIZE)
-sort_tiles(int count, int class_bits, double least_eps2, double mass_unit,
-           SS_GLOBAL const ss_u32* magnitude_sum, SS_GLOBAL const double* positions,
-           SS_GLOBAL const float* masses, SS_GLOBAL const unsigned char* class_of_body,
-           SS_GLOBAL SsTreeHead* head, SS_GLOBAL SsPoint* unsorted, SS_GLOBAL ss_u64* keys,
-           SS_GLOBAL ss_u32* order) {
+/// The passes write to each of two places in turn, and the last to place 0.
+SS_FN SS_GLOBAL ss_u64* keys_in(const SsSlot* slot, int place) {
+    return place == 0 ? slot->keys : (SS_GLOBAL ss_u64*)slot->cells;
+}
+
+SS_FN SS_GLOBAL ss_u32* order_in(const SsSlot* slot, int place) {
+    return place == 0 ? slot->order : (SS_GLOBAL ss_u32*)(keys_in(slot, 1) + slot->capacity);
+}
+
+/// Converts the bodies to the tree's units, and sorts each tile's keys into place `to`.
+SS_KERNEL(SS_TILE_SIZE) sort_tiles(SS_POOL_PARAMETERS) {
     SS_SHARED ss_u64 tile[SS_TILE_SIZE];
-    const int body = ss_global_id();
+    const SsSlot slot = SS_OWN_SLOT;
+    SS_GLOBAL SsHead* head = slot.head;
+    const int count = slot.count;
     const int item = ss_local_id();
-    const SsFrame frame = ss_frame(*magnitude_sum, count, least_eps2, mass_unit);
+    const int body = slot.group * SS_TILE_SIZE + item;
+    const SsFrame frame = ss_frame(head->magnitude_sum, count, head->least_eps2, head->mass_unit);
     if (body == 0) {
         head->frame = frame;
         head->node_count = 0;
         head->group_count = 0;
     }
+    if (body < SS_VOTES) head->survey.bodies[body] = head->survey.log_speeds[body] = 0;
 
     ss_u64 key = ~(ss_u64)0;
     if (body < count) {
-        const SsVec3 at = ss_column_vector(positions, count, body);
-        const SsPoint point = ss_body_point(at.x, at.y, at.z, masses[body], frame.per_kpc);
-        unsorted[body] = point;
-        key = ss_key(point.high, frame.first_octave, class_of_body[body], class_bits);
+        const SsVec3 at = slot.starts[body].position;
+        const SsPoint point = ss_body_point(at.x, at.y, at.z, slot.masses[body], frame.per_kpc);
+        slot.unsorted[body] = point;
+        key = ss_key(point.high, frame.first_octave, ss_class_of_body(&slot, body), head->class_bits);
     }
     tile[item] = key;
     ss_barrier();
@@ -37,20 +44,21 @@ sort_tiles(int count, int class_bits, double least_eps2, double mass_unit,
         for (int other = 0; other < item; ++other) rank += tile[other] <= key;
 #pragma unroll 8
         for (int other = SS_TILE_SIZE - 1; other > item; --other) rank += tile[other] < key;
-        keys[rank] = key;
-        order[rank] = body;
+        keys_in(&slot, launch.to)[rank] = key;
+        order_in(&slot, launch.to)[rank] = body;
     }
 }
 
-/// Merges sorted runs of 2^run_bits keys. Several items share a key, and each searches a few of the
-/// other runs side by side for the keys that go before it.
-SS_KERNEL(SS_TILE_SIZE)
-merge_runs(int count, int run_bits, SS_GLOBAL const ss_u64* SS_RESTRICT keys,
-           SS_GLOBAL const ss_u32* SS_RESTRICT order, SS_GLOBAL ss_u64* merged_keys,
-           SS_GLOBAL ss_u32* merged_order) {
+/// Merges sorted runs of 2^`from` keys into place `to`. Several items share a key, and each searches a few of
+/// the other runs side by side for the keys that go before it.
+SS_KERNEL(SS_TILE_SIZE) merge_runs(SS_POOL_PARAMETERS) {
     SS_SHARED int found[SS_TILE_SIZE];
+    const SsSlot slot = SS_OWN_SLOT;
+    SS_GLOBAL const ss_u64* keys = keys_in(&slot, 1 - launch.to);
+    const int count = slot.count;
+    const int run_bits = launch.from;
     const int item = ss_local_id();
-    const int first = ss_group_id() * SS_MERGE_KEYS;
+    const int first = slot.group * SS_MERGE_KEYS;
     const int at = first + item % SS_MERGE_KEYS;
     const int base = first >> (run_bits + SS_MERGE_BITS) << (run_bits + SS_MERGE_BITS);
     const int own_start = first >> run_bits << run_bits;
@@ -58,7 +66,7 @@ merge_runs(int count, int run_bits, SS_GLOBAL const ss_u64* SS_RESTRICT keys,
     const ss_u64 key = keys[at < count ? at : first];
 
     int before = 0;
-    if (start < count) {
+    if (start < count && first < count) {
         ss_u64 limit[SEARCHES];
         int known[SEARCHES];  // the last key known to go before this one
 #pragma unroll
@@ -86,7 +94,7 @@ merge_runs(int count, int run_bits, SS_GLOBAL const ss_u64* SS_RESTRICT keys,
     if (item < SS_MERGE_KEYS && at < count) {
         int rank = base + (at - own_start);
         for (int other = item; other < SS_TILE_SIZE; other += SS_MERGE_KEYS) rank += found[other];
-        merged_keys[rank] = key;
-        merged_order[rank] = order[at];
+        keys_in(&slot, launch.to)[rank] = key;
+        order_in(&slot, launch.to)[rank] = order_in(&slot, 1 - launch.to)[at];
     }
 }

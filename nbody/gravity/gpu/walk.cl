@@ -1,17 +1,16 @@
 // The GPU's walk: one work-group for each group. An item judges one cell of each batch, sums one
 // slice of the distant cells, and is one target.
-#include "cl_util/kernel_prelude.h"
 #include "nbody/gravity/formulas/expansion.h"
-#include "nbody/gravity/formulas/opening.h"
-#include "nbody/gravity/gpu/launch_shapes.h"
+#include "nbody/gravity/gpu/pool.h"
 #include "nbody/gravity/gpu/walk_lists.cl"
 
 typedef struct Tree {
-    SS_GLOBAL const SsTreeHead* head;
+    SS_GLOBAL const SsHead* head;
     SS_GLOBAL const SsCell* cells;
     SS_GLOBAL const SsPoint* points;
     SS_GLOBAL const double* eps2;  ///< for each pair of softening classes, kpc^2
     int classes;
+    float travel;
 } Tree;
 
 typedef struct Series {
@@ -29,12 +28,17 @@ typedef struct Walk {
     SsGroup group;
     SsTargets targets;
     bool compact;
+    ss_u32 source_class;
     ss_u32 rank;     ///< of this item's body; a spare item repeats the group's first
     SsPoint target;  ///< that body, in its ss_near_form
     float from_points[3];
     float from_cells[3];
     float series[SS_TERMS];  ///< this item's slice
     Queues queues;
+    SS_GLOBAL ss_u32* neighbours;
+    int places;  ///< in that list
+    int listed;
+    float bound;  ///< see ss_neighbour_bound
 } Walk;
 
 SS_FN bool is_target(const Walk* walk) { return ss_local_id() < walk->group.count; }
@@ -43,7 +47,7 @@ SS_FN bool is_target(const Walk* walk) { return ss_local_id() < walk->group.coun
 SS_FN void start_group(Walk* walk, SS_LOCAL Lists* lists, Tree tree, SsGroup group,
                        const SsOpening* opening) {
     walk->group = group;
-    walk->targets = ss_targets(&group, tree.cells + group.cell);
+    walk->targets = ss_targets(&group, tree.cells, tree.travel);
     walk->compact = ss_is_compact(opening, &walk->targets, tree.head->frame.least_eps2);
     walk->rank = group.first + (is_target(walk) ? ss_local_id() : 0);
     walk->target = ss_near_form(tree.points[walk->rank], walk->targets.origin, walk->compact);
@@ -51,6 +55,7 @@ SS_FN void start_group(Walk* walk, SS_LOCAL Lists* lists, Tree tree, SsGroup gro
     for (int k = 0; k < SS_TERMS; ++k) walk->series[k] = 0.0F;
     const Queues queues = {0, {0, 0}, {0, 0}, {0, (int)group.count}};
     walk->queues = queues;
+    walk->listed = 0;
     lists->points[ss_local_id()] = walk->rank;
 }
 
@@ -59,6 +64,7 @@ SS_FN ss_u32 face_class(Walk* walk, Tree tree, int turn) {
     const ss_u32 own = walk->group.softening_class;
     const ss_u32 source = ss_source_class(own, turn, tree.classes);
     walk->targets.eps2 = ss_tree_eps2(tree.eps2[own * tree.classes + source], tree.head->frame.per_kpc);
+    walk->source_class = source;
     return source;
 }
 
@@ -91,8 +97,8 @@ SS_FN void stack_other_class(Walk* walk, SS_LOCAL Lists* lists, Tree tree, int t
 }
 
 /// Copies this turn's near sources to local memory, and adds its distant ones to the series. Idle
-/// items read too, so that no branch keeps the reads from overlapping.
-SS_FN void fetch_sources(Walk* walk, SS_LOCAL Lists* lists, Tree tree, Turn turn) {
+/// items read too, so that no branch keeps the reads from overlapping. Returns the entry of this item's point.
+SS_FN ss_u32 fetch_sources(Walk* walk, SS_LOCAL Lists* lists, Tree tree, Turn turn) {
     const int item = ss_local_id();
     const Queues* queues = &walk->queues;
     const float* origin = walk->targets.origin;
@@ -108,22 +114,47 @@ SS_FN void fetch_sources(Walk* walk, SS_LOCAL Lists* lists, Tree tree, Turn turn
         const SsCell distant = tree.cells[lists->distant[(queues->distant.taken + item) & (CELL_RING - 1)]];
         ss_add_distant(walk->series, &distant, origin, walk->targets.eps2);
     }
+    bytes_of(lists->marks)[item] = 0;
+    bytes_of(lists->is_body)[item] = item < turn.points && point_entry < SS_CELL_FLAG;
+    return point_entry;
 }
 
-/// `compact` is a constant at each call, so that each loop is compiled without a branch.
-SS_FN void sum_near(Walk* walk, SS_LOCAL const Lists* lists, Turn turn, bool compact) {
+/// `compact` and `has_own` are constants at each call, so that each loop is compiled without a branch.
+/// The group's own bodies are the first points of its first turn that has any.
+SS_FN void sum_points(Walk* walk, SS_LOCAL Lists* lists, int count, bool compact, bool has_own) {
     const SsPoint* target = &walk->target;
     const float eps2 = walk->targets.eps2;
 #pragma unroll 8
-    for (int i = 0; i < turn.points; ++i) {
+    for (int i = 0; i < count; ++i) {
         const SsPoint source = lists->near_points[i];
-        ss_add_point(walk->from_points, &source, target->high, target->low, eps2, compact);
+        const float pull = ss_add_point(walk->from_points, &source, target->high, target->low, eps2, compact);
+        if (pull > walk->bound && !(has_own && i == ss_local_id())) bytes_of(lists->marks)[i] = 1;
     }
+}
+
+SS_FN void sum_near(Walk* walk, SS_LOCAL Lists* lists, Turn turn, bool compact) {
+    if (walk->queues.points.taken == 0) {
+        sum_points(walk, lists, turn.points, compact, true);
+    } else {
+        sum_points(walk, lists, turn.points, compact, false);
+    }
+    const SsPoint* target = &walk->target;
+    const float eps2 = walk->targets.eps2;
 #pragma unroll 4
     for (int i = 0; i < turn.cells; ++i) {
         const SsCell source = lists->near_cells[i];
         ss_add_cell(walk->from_cells, &source.point, &source, target->high, target->low, eps2, compact);
     }
+}
+
+/// Adds the turn's marked bodies to the group's list.
+SS_FN void list_neighbours(Walk* walk, SS_LOCAL Lists* lists, ss_u32 point_entry) {
+    const int item = ss_local_id();
+    if (bytes_of(lists->marks)[item] & bytes_of(lists->is_body)[item]) {
+        const int place = walk->listed + marked_before(lists, item);
+        if (place < walk->places) walk->neighbours[place] = ss_labelled(point_entry, walk->source_class);
+    }
+    walk->listed += marked_before(lists, SS_GROUP_SIZE);
 }
 
 /// Judges a batch of cells and sums what earlier turns listed, so that their reads overlap.
@@ -132,7 +163,7 @@ SS_FN void take_turn(Walk* walk, SS_LOCAL Lists* lists, Tree tree, const SsOpeni
     const Turn turn = plan_turn(&walk->queues);
     const ss_u32 index = item < turn.batch ? lists->stack[walk->queues.stacked + item] : walk->group.cell;
     const SsCell judged = tree.cells[index];
-    fetch_sources(walk, lists, tree, turn);
+    const ss_u32 point_entry = fetch_sources(walk, lists, tree, turn);
     ss_u32 entry;
     const ss_u32 judgement = ss_judge(opening, &walk->targets, &judged, index, &entry);
     const ss_u32 verdict = item < turn.batch ? judgement : SS_SKIP;
@@ -149,12 +180,12 @@ SS_FN void take_turn(Walk* walk, SS_LOCAL Lists* lists, Tree tree, const SsOpeni
     ss_barrier();
 
     file_verdict(&walk->queues, lists, verdict, index, entry, before_in_row);
+    if (turn.points > 0) list_neighbours(walk, lists, point_entry);
     end_turn(&walk->queues, lists, turn);
 }
 
 /// Joins the items' slices of the series, and writes each target's acceleration.
-SS_FN void finish_group(Walk* walk, SS_LOCAL Series* series, Tree tree, SS_GLOBAL const ss_u32* order,
-                        SS_GLOBAL SsVec3* accelerations) {
+SS_FN void finish_group(Walk* walk, SS_LOCAL Series* series, Tree tree, SS_GLOBAL SsVec3* accelerations) {
     const int item = ss_local_id();
     for (int k = 0; k < SS_TERMS; ++k) series->slices[k][item] = walk->series[k];
     ss_barrier();
@@ -172,7 +203,7 @@ SS_FN void finish_group(Walk* walk, SS_LOCAL Series* series, Tree tree, SS_GLOBA
         const SsPoint offset = ss_near_form(walk->target, walk->targets.origin, !walk->compact);
         ss_evaluate_distant(distant, terms, offset.high);
         const double unit = tree.head->frame.acceleration;
-        accelerations[order[walk->rank]] =
+        accelerations[walk->rank] =
             ss_vec3(ss_total(distant[0], walk->from_cells[0], walk->from_points[0], unit),
                     ss_total(distant[1], walk->from_cells[1], walk->from_points[1], unit),
                     ss_total(distant[2], walk->from_cells[2], walk->from_points[2], unit));
@@ -180,25 +211,32 @@ SS_FN void finish_group(Walk* walk, SS_LOCAL Series* series, Tree tree, SS_GLOBA
     ss_barrier();
 }
 
-/// The host does not know the number of groups: work-group k of this launch takes the groups
-/// `start` + k, and then every `stride` further on.
-SS_KERNEL(SS_GROUP_SIZE)
-walk_groups(ss_u32 start, ss_u32 stride, SsOpening opening, int classes,
-            SS_GLOBAL const double* SS_RESTRICT eps2, SS_GLOBAL const SsTreeHead* SS_RESTRICT head,
-            SS_GLOBAL const SsGroup* SS_RESTRICT groups, SS_GLOBAL const SsCell* SS_RESTRICT cells,
-            SS_GLOBAL const SsPoint* SS_RESTRICT points, SS_GLOBAL const ss_u32* SS_RESTRICT order,
-            SS_GLOBAL SsVec3* accelerations) {
+/// The host does not know the number of groups, so a task's work-groups take them in turn.
+SS_KERNEL(SS_GROUP_SIZE) walk_groups(SS_POOL_PARAMETERS) {
     SS_SHARED Workspace space;
-    const Tree tree = {head, cells, points, eps2, classes};
-    for (ss_u32 number = start + ss_group_id(); number < head->group_count; number += stride) {
+    const SsSlot slot = SS_OWN_SLOT;
+    SS_GLOBAL const SsHead* head = slot.head;
+    const SsOpening opening = head->opening;
+    const int classes = head->classes;
+    const Tree tree = {head,
+                       slot.cells,
+                       slot.points,
+                       slot.eps2,
+                       
+                       classes,
+                       ss_tree_length(*slot.detail, head->frame.per_kpc)};
+    for (ss_u32 number = slot.group; number < head->group_count; number += launch.groups_per_task) {
         Walk walk;
-        start_group(&walk, &space.lists, tree, groups[number], &opening);
+        start_group(&walk, &space.lists, tree, slot.groups[number], &opening);
         float pull = stack_own_class(&walk, &space.lists, tree);
         for (int turn = 1; turn < classes; ++turn) {
             const ss_u32 root = head->class_roots[face_class(&walk, tree, turn)];
-            pull = ss_add_class_pull(pull, cells, root, &walk.targets);
+            pull = ss_add_class_pull(pull, tree.cells, root, &walk.targets);
         }
-        walk.targets.log_pull = ss_fixed_log2(pull);
+        walk.targets.log_pull = ss_log_pull(&opening, pull, &walk.targets);
+        walk.bound = ss_neighbour_bound(&opening, &walk.targets);
+        walk.neighbours = ss_neighbours_of(&slot, number);
+        walk.places = ss_places_in(&slot);
         face_class(&walk, tree, 0);
         ss_barrier();
 
@@ -210,6 +248,10 @@ walk_groups(ss_u32 start, ss_u32 stride, SsOpening opening, int classes,
             }
             ss_barrier();
         } while (!is_drained(&walk.queues));
-        finish_group(&walk, &space.series, tree, order, accelerations);
+        finish_group(&walk, &space.series, tree, slot.gravity);
+        if (ss_local_id() == 0) {
+            slot.groups[number].compact = walk.compact;
+            slot.groups[number].neighbours = ss_clamp_int(walk.listed, 0, walk.places);
+        }
     }
 }

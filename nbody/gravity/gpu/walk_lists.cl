@@ -26,6 +26,9 @@ typedef struct Lists {
     ss_u32 points[POINT_RING];
     ss_u32 tally[SS_BATCH_SIZE];
     ss_u32 row_tally[8];
+    // Each has a byte for each of `near_points`. Any target that finds it near sets its mark to 1.
+    ss_u32 marks[SS_GROUP_SIZE / 4];
+    ss_u32 is_body[SS_GROUP_SIZE / 4];
 } Lists;
 
 typedef struct Ring {
@@ -118,6 +121,17 @@ SS_FN void file_verdict(const Queues* queues, SS_LOCAL Lists* lists, ss_u32 verd
     for (int i = 0; i < SS_LEAF_SIZE; ++i) {
         if (i < points) lists->points[(place + i) & (POINT_RING - 1)] = ss_link_index(entry) + i;
     }
+}
+
+SS_FN SS_LOCAL unsigned char* bytes_of(SS_LOCAL ss_u32* words) { return (SS_LOCAL unsigned char*)words; }
+
+/// The marked bodies among the first `count` points.
+SS_FN int marked_before(SS_LOCAL Lists* lists, int count) {
+    ss_u32 sums = 0;
+#pragma unroll
+    for (int i = 0; i < SS_GROUP_SIZE / 4; ++i) sums += 4 * i + 4 <= count ? lists->marks[i] & lists->is_body[i] : 0U;
+    for (int i = count & ~3; i < count; ++i) sums += bytes_of(lists->marks)[i] & bytes_of(lists->is_body)[i];
+    return (int)(sums * 0x01010101U >> 24);
 }
 
 SS_FN void end_turn(Queues* queues, SS_LOCAL const Lists* lists, Turn turn) {

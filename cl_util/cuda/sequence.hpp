@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include "cl_util/gpu.hpp"
+
+namespace starstream::cl_util::cuda {
+
+/// Launches that are kept with their arguments, to be made later.
+class Sequence {
+public:
+    void add(const void* function, std::size_t groups, std::size_t group_size, std::initializer_list<Argument> arguments);
+
+    /// Equal sequences have equal bytes, and no others do.
+    [[nodiscard]] const std::string& bytes() const { return bytes_; }
+
+    [[nodiscard]] cudaError_t launch(cudaStream_t stream);
+    [[nodiscard]] cudaError_t instantiate(cudaGraphExec_t& executable);
+
+private:
+    struct Launch {
+        const void* function;
+        unsigned groups;
+        unsigned group_size;
+        std::vector<std::size_t> arguments;  ///< where each is in the bytes
+    };
+
+    [[nodiscard]] std::vector<void*> arguments_of(const Launch& launch);
+
+    std::vector<Launch> launches_;
+    std::string bytes_;
+};
+
+}  // namespace starstream::cl_util::cuda

@@ -1,0 +1,217 @@
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <numeric>
+#include <optional>
+
+#include "common/stopwatch.hpp"
+#include "nbody/gravity/cpu/tree.hpp"
+#include "nbody/stepping/leapfrog.hpp"
+#include "nbody/stepping/move_loop.hpp"
+
+namespace starstream::nbody {
+namespace {
+
+class CpuLeapfrog final : public Leapfrog {
+public:
+    explicit CpuLeapfrog(cl_util::Engine engine) : engine_(std::move(engine)) {}
+
+    bool admit(Run& run, const Start& start, std::span<const SsPhase> bodies) override {
+        if (run_ != nullptr) return false;
+        run_ = &run;
+        function_ = start.field.function;
+        count_ = bodies.size();
+        starts_.assign(bodies.begin(), bodies.end());
+        magnitude_sum_ = magnitude_sum(run.gravity, bodies);
+        columns_.resize(6 * count_);
+        gravity_.resize(count_);
+        near_.resize(3 * count_);
+        if (run.gravity.direct) {
+            masses_ = direct_masses(start.bodies);
+            own_order_.resize(count_);
+            std::iota(own_order_.begin(), own_order_.end(), 0);
+        } else {
+            tree_.emplace(engine_, run.gravity, start.bodies);
+        }
+        return true;
+    }
+
+    bool release(const Run& /*run*/) override { return false; }
+
+    void advance(std::span<Run* const> /*runs*/, double seconds) override {
+        const Stopwatch watch;
+        Run& run = *run_;
+        run.attempt([&] {
+            do {
+                meet_needs();
+                move(run.clock.leave(), nullptr);
+                if (run.clock.step() < run.watched_from) continue;
+                view_.resize(count_);
+                read_present(run, view_);
+                run.views = {0};
+            } while (run.clock.step() < run.goal && run.views.empty() && watch.seconds() < seconds);
+        });
+    }
+
+    void read_present(Run& run, std::span<SsPhase> bodies) override {
+        if (!run.clock.is_settled()) {
+            meet_needs();
+            move(run.clock.look(), bodies.data());
+        }
+        if (run.clock.is_settled()) read_start(run, bodies);
+    }
+
+    void read_start(const Run& /*run*/, std::span<SsPhase> bodies) override {
+        std::ranges::copy(starts_, bodies.begin());
+    }
+
+    void read_view(const Run& run, std::uint32_t /*view*/, std::span<SsPhase> bodies) override {
+        for (std::size_t i = 0; i < count_; ++i) {
+            if (run.view_places[i] < bodies.size()) bodies[run.view_places[i]] = view_[i];
+        }
+    }
+
+    std::vector<cl_util::KernelTime> take_profile() override {
+        std::vector<cl_util::KernelTime> profile(times_.begin(), times_.end());
+        for (cl_util::KernelTime& time : times_) time = {time.name};
+        return profile;
+    }
+
+    [[nodiscard]] Interactions interactions() const override { return interactions_; }
+
+private:
+    enum Phase { moving, building, walking, neighbours };
+
+    template <typename Work>
+    void timed(Phase phase, const Work& work) {
+        const Stopwatch watch;
+        work();
+        times_[phase].seconds += watch.seconds();
+        ++times_[phase].launches;
+    }
+
+    void meet_needs() {
+        for (WindowClock& clock = run_->clock; clock.need() != Need::nothing;) {
+            switch (clock.need()) {
+                case Need::neighbours:
+                    timed(neighbours, [&] { tree_.value().sum_neighbours(near_.data()); });
+                    break;
+                case Need::end:
+                    timed(moving, [&] { end_window(clock.present_move()); });
+                    break;
+                case Need::tree:
+                    if (tree_) timed(building, [&] { tree_->build(starts_.data(), magnitude_sum_); });
+                    break;
+                case Need::choice:
+                    timed(building, [&] { clock.choose(tree_.value().survey(starts_.data())); });
+                    continue;
+                case Need::gravity:
+                    timed(walking, [&] { sum_gravity(); });
+                    break;
+                default:
+                    break;
+            }
+            clock.done();
+        }
+    }
+
+    [[nodiscard]] const ss_u32* order() const { return tree_ ? tree_->view().order : own_order_.data(); }
+
+    template <typename Work>
+    void for_each_block(const Work& work) {
+        const std::size_t blocks =
+            std::clamp<std::size_t>(count_ / (4 * block_size) / engine_.threads->size(), 1, 32);
+        engine_.threads->for_ranges(
+            count_, blocks * block_size, [&](std::size_t first, std::size_t last, int) {
+                for (std::size_t at = first; at < last; at += block_size) {
+                    const auto column = [&](std::size_t which) { return &columns_[which * count_ + at]; };
+                    work(Block{static_cast<int>(std::min<std::size_t>(block_size, last - at)),
+                               order() + at,
+                               starts_.data(),
+                               {column(0), column(1), column(2)},
+                               {column(3), column(4), column(5)},
+                               &gravity_[at],
+                               {&near_[at], &near_[count_ + at], &near_[2 * count_ + at]},
+                               tree_ ? tree_->points() + at : nullptr,
+                               tree_ ? tree_->frame() : SsFrame{}});
+                }
+            });
+    }
+
+    /// A look inside a window fills `seen`.
+    void move(const SsMove& move, SsPhase* seen) {
+        const Motion motion = run_->schedule.after(run_->clock.window().first_step + move.taken);
+        const Simd simd = engine_.simd;
+        const auto move_block = [&](const Block& block) {
+            if (move.taken == 0) SS_SIMD_SELECT(simd, begin_block)(block);
+            BlockField field;
+            for (int a = 0; a < 3; ++a) {
+                std::fill_n(field.axis[a], block.count, 0.0);
+                field.frame[a] = motion[a];
+            }
+            const auto [x, y, z] = block.position;
+            run_->schedule.field().add(simd, motion, {x, y, z, static_cast<std::size_t>(block.count)},
+                                       field.axis[0], field.axis[1], field.axis[2]);
+            if (move.leaves != 0) {
+                SS_SIMD_SELECT(simd, leave_block)(move, block, field);
+            } else {
+                SS_SIMD_SELECT(simd, look_at_block)(move, block, field, seen);
+            }
+        };
+        timed(moving, [&] { for_each_block(move_block); });
+    }
+
+    void end_window(const SsMove& move) {
+        const auto end = SS_SIMD_SELECT(engine_.simd, end_block);
+        std::atomic<ss_u32> sum = 0;
+        for_each_block([&](const Block& block) { sum += end(move, block, run_->gravity.least_softening); });
+        magnitude_sum_ = sum;
+    }
+
+    void sum_gravity() {
+        if (tree_) {
+            interactions_ = tree_->walk(run_->clock.travel(), gravity_.data());
+ if (getenv("XV")) fprintf(stderr, "W %d %.0f %.0f\n", run_->clock.window().rule.steps, (interactions_.points + 2.1 * interactions_.cells) / count_, 1. * interactions_.neighbours / count_);
+        } else {
+            const auto sum = SS_SIMD_SELECT(engine_.simd, sum_directly);
+            engine_.threads->for_ranges(count_, 64, [&](std::size_t begin, std::size_t end, int) {
+                sum(starts_.data(), masses_.data(), static_cast<int>(count_), view_of(run_->gravity.classes),
+                    static_cast<int>(begin), static_cast<int>(end), gravity_.data());
+            });
+        }
+        if (!function_) return;
+        // Here, not with the other fields, so that the script is asked once for each position.
+        std::vector<Vec3> pulls(count_);
+        for (std::size_t i = 0; i < count_; ++i) pulls[i] = function_(starts_[i].position);
+        for (std::size_t rank = 0; rank < count_; ++rank) gravity_[rank] += pulls[order()[rank]];
+    }
+
+    cl_util::Engine engine_;
+    Run* run_ = nullptr;
+    std::function<Vec3(Vec3)> function_;
+    std::size_t count_ = 0;
+    std::vector<SsPhase> starts_;
+    std::vector<SsPhase> view_;
+    ss_u32 magnitude_sum_ = 0;
+
+    // In key order, as Block describes them.
+    std::vector<double> columns_;
+    std::vector<Vec3> gravity_;
+    std::vector<float> near_;
+
+    std::optional<CpuTree> tree_;
+    std::vector<double> masses_;  ///< for the direct sum
+    std::vector<ss_u32> own_order_;
+
+    Interactions interactions_;
+    std::array<cl_util::KernelTime, 4> times_ = {
+        {{"move_bodies"}, {"build_tree"}, {"walk_groups"}, {"sum_neighbours"}}};
+};
+
+}  // namespace
+
+std::unique_ptr<Leapfrog> make_cpu_leapfrog(const cl_util::Engine& engine) {
+    return std::make_unique<CpuLeapfrog>(engine);
+}
+
+}  // namespace starstream::nbody

@@ -1,0 +1,161 @@
+// Windows of several steps.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "tests/stepping/fixtures.hpp"
+#include "tests/support/engines.hpp"
+
+namespace starstream::nbody::testing {
+namespace {
+
+const cl_util::Engine& fast_engine() { return test::cpu_engines().back(); }
+
+/// With a step so short that its windows are long.
+Problem windowed(Problem problem) {
+    problem.context.timestep = 1e-4;
+    return problem;
+}
+
+Window window_after(const Problem& problem, std::int64_t steps) {
+    Stepper stepper(fast_engine());
+    const Stepper::Member member = problem.add_to(stepper);
+    stepper.advance(steps);
+    std::vector<Body> bodies = problem.bodies;
+    Window window;
+    stepper.read(member, bodies, &window);
+    return window;
+}
+
+TEST(Windows, AreAsLongAsTheStepAndThetaAllow) {
+    Problem problem = sphere(3000);
+    const auto steps_with = [&](double timestep, double theta) {
+        problem.context.timestep = timestep;
+        problem.context.theta = theta;
+        return window_after(problem, 1).rule.steps;
+    };
+    EXPECT_EQ(steps_with(1e-6, 1), longest_window);
+    EXPECT_GT(steps_with(2e-4, 1), steps_with(2e-4, 0.6));
+    EXPECT_EQ(steps_with(2e-3, 1), 1);
+
+    for (Body& body : problem.bodies) body.velocity = {};
+    EXPECT_EQ(steps_with(2e-3, 1), 1) << "a cold sphere is about to collapse";
+    for (Body& body : problem.bodies) {
+        body.mass = 1e-12;
+        body.velocity = 300 * cross({0, 0, 1}, body.position);
+    }
+    EXPECT_EQ(steps_with(1e-3, 1), 1) << "light bodies shear past each other";
+}
+
+TEST(Windows, ErrLittleBesideTheDirectSumAtEveryStepThatIsSeen) {
+    for (Problem problem : {windowed(sphere(2000, {12, -7, 3})), windowed(with_types(sphere(2000), 3))}) {
+        ASSERT_GT(window_after(problem, 1).rule.steps, 3);
+        for (const std::int64_t steps : {2, 17, 40}) {
+            problem.context.criterion = Criterion::tree_code;
+            const std::vector<Body> got = evolve(fast_engine(), problem, steps);
+            problem.context.criterion = Criterion::exact;
+            const std::vector<Body> exact = evolve(fast_engine(), problem, steps);
+            std::vector<double> kicks;
+            std::vector<double> drifts;
+            for (std::size_t i = 0; i < got.size(); ++i) {
+                const Body& start = problem.bodies[i];
+                const Vec3 coasted = start.position + start.velocity * (1e-4 * static_cast<double>(steps));
+                kicks.push_back(length(got[i].velocity - exact[i].velocity) /
+                                length(exact[i].velocity - start.velocity));
+                drifts.push_back(length(got[i].position - exact[i].position) /
+                                 length(exact[i].position - coasted));
+            }
+            std::ranges::sort(kicks);
+            std::ranges::sort(drifts);
+            EXPECT_LT(kicks[1000], 4e-3) << steps;
+            EXPECT_LT(kicks[1980], 4e-2) << steps;
+            EXPECT_LT(drifts[1000], 1e-2) << steps;
+        }
+    }
+}
+
+TEST(Windows, GiveTheSameBitsEverywhere) {
+    Problem crowded = windowed(sphere(700));
+    for (std::size_t i = 0; i < 600; ++i) crowded.bodies[i].mass *= 1e-4;
+    Problem loose = windowed(with_types(sphere(900, {40, 1, 1}), 2));
+    loose.context.softening = {{1e-12}};
+    for (const Problem& problem : {in_galaxy(windowed(sphere(1100, {12, -7, 3}))),
+                                   windowed(with_types(sphere(900), 5)), crowded, loose}) {
+        ASSERT_GT(window_after(problem, 1).rule.steps, 1);
+        const std::vector<Body> expected = evolve(test::scalar_engine(), problem, 14);
+        for (const cl_util::Engine& engine : test::all_engines())
+            EXPECT_EQ(first_difference(evolve(engine, problem, 14), expected), std::nullopt)
+                << engine.description;
+    }
+}
+
+TEST(Windows, ResumeFromAnyStepOnAnyEngine) {
+    Problem problem = in_galaxy(sphere(300, {12, -7, 3}));
+    problem.context.timestep = 2e-4;
+    constexpr std::int64_t last = 100;
+    const std::vector<Body> expected = evolve(fast_engine(), problem, last);
+    ASSERT_GT(window_after(problem, last).first_step, 8 * window_after(problem, 1).rule.steps)
+        << "no second choice";
+
+    const std::vector<cl_util::Engine> engines = {fast_engine(), test::device_engines().back()};
+    std::vector<Body> bodies = problem.bodies;
+    Window window;
+    int inside = 0;
+    for (std::int64_t step = 0, stride = 1; step < last;
+         step += stride, stride = std::min(stride + 1, last - step)) {
+        Stepper stepper(engines[stride % 2]);
+        stepper.add(
+            {problem.context, problem.external(), problem.context.time_evolve, bodies, step, &window});
+        stepper.advance(stride);
+        stepper.read(0, bodies, &window);
+        inside += static_cast<int>(!window.start.empty());
+    }
+    EXPECT_GT(inside, 3);
+    EXPECT_EQ(first_difference(bodies, expected), std::nullopt);
+}
+
+TEST(Windows, AViewIsWhatAReadWouldGive) {
+    Problem problem = in_galaxy(windowed(sphere(300, {12, -7, 3})));
+    for (std::size_t i = 0; i < 300; i += 3) problem.bodies[i].type = dark_type;
+    for (const cl_util::Engine& engine : {fast_engine(), test::device_engines().back()}) {
+        Stepper stepper(engine);
+        const Stepper::Member member = problem.add_to(stepper);
+        std::int64_t viewed = 2;
+        for (std::int64_t step = 0; step < 15;) {
+            Stepper::Stride stride = {member, 15 - step, 3};
+            stepper.advance({&stride, 1}, 1);
+            step += stride.steps;
+            for (std::size_t view = 0; view < stepper.views(member); ++view) {
+                const std::vector<Body> expected = evolve(fast_engine(), problem, ++viewed);
+                std::vector<SsPhase> stars(200);
+                stepper.read_stars(member, view, stars);
+                EXPECT_EQ(stars[2].velocity, expected[4].velocity) << viewed;
+                EXPECT_EQ(stepper.read_view(member, view)[3].position, expected[3].position) << viewed;
+            }
+        }
+        EXPECT_EQ(viewed, 15);
+    }
+}
+
+TEST(Windows, MembersOfOnePoolKeepTheirOwnBits) {
+    std::vector<Problem> problems;
+    for (const auto& [count, timestep] :
+         {std::pair{700, 1e-4}, {500, 3e-4}, {690, 3e-3}, {40, 1e-4}, {50, 2e-4}}) {
+        problems.push_back(in_galaxy(sphere(count, {12, -7, 3})));
+        problems.back().context.timestep = timestep;
+    }
+    Stepper stepper(test::device_engines().back(), problems.size());
+    for (const Problem& problem : problems) {
+        problem.add_to(stepper);
+        stepper.advance(5);
+    }
+    for (std::size_t i = 0; i < problems.size(); ++i) {
+        std::vector<Body> bodies = problems[i].bodies;
+        stepper.read(i, bodies);
+        const auto steps = static_cast<std::int64_t>(5 * (problems.size() - i));
+        EXPECT_EQ(first_difference(bodies, evolve(fast_engine(), problems[i], steps)), std::nullopt) << i;
+    }
+}
+
+}  // namespace
+}  // namespace starstream::nbody::testing
