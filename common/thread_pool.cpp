@@ -29,8 +29,8 @@ public:
         while (!ready()) {
             if (std::chrono::steady_clock::now() < deadline) continue;
             std::unique_lock lock(mutex_);
-            changed_.wait(lock, ready);
-            return;
+            // A wait without a limit needs GCC 12's libstdc++, which some systems with glibc 2.34 lack.
+            changed_.wait_for(lock, std::chrono::hours(1), ready);
         }
     }
 

@@ -42,6 +42,16 @@ def test_no_gpu_library_is_needed_to_start(bin_dir, program):
     assert not re.search(r"lib(OpenCL|cuda|nvidia|boinc_opencl)", libraries)
 
 
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_a_host_that_the_plan_classes_admit_has_every_symbol(bin_dir, program):
+    """The oldest is Red Hat 9, with glibc 2.34 and GCC 11's libstdc++."""
+    if output("getconf", "GNU_LIBC_VERSION").split()[1] != "2.36":
+        pytest.skip("releases are made on Debian 12")
+    needs = output("objdump", "--private-headers", bin_dir / program)
+    assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", needs))) <= 34
+    assert max(map(int, re.findall(r"GLIBCXX_3\.4\.(\d+)", needs))) <= 29
+
+
 def test_no_vector_code_can_be_linked_in_place_of_plain_code(bin_dir):
     """The linker keeps any one copy of an inline function, and an AVX-512 copy would crash older CPUs."""
     objects = list(bin_dir.parent.glob("[ns]*/**/*.simd.cpp.o"))
