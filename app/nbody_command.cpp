@@ -1,4 +1,4 @@
-// The N-body program's three modes: verify a workunit, match two histograms, simulate.
+// The N-body program's modes: verify a workunit, match two histograms, simulate one run or a bundle.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "app/commands.hpp"
+#include "app/nbody_bundle.hpp"
 #include "app/nbody_inputs.hpp"
 #include "app/nbody_options.hpp"
 #include "app/run_loop.hpp"
@@ -152,6 +153,8 @@ void run_nbody_command(Session& session, const std::vector<std::string>& words) 
             verify(session, options);
         } else if (options.match) {
             match(session, options, *options.match);
+        } else if (!options.bundle.file.empty()) {
+            simulate_bundle(session, options);
         } else {
             simulate(session, options);
         }

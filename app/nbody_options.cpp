@@ -129,6 +129,28 @@ void add_simulation_flags(Flags& flags, NbodyOptions& options) {
     flags.add({"print-histogram", 'm', "", "print the final histogram on standard error"},
               options.print_histogram);
     flags.add({"timing", 't', "", "print the seconds spent in stepping"}, options.timing);
+
+    flags.heading("Many runs");
+    flags.add({"bundle", '\0', "FILE", "each run's arguments and draw, as a line of JSON"},
+              options.bundle.file);
+    flags.add({"report", '\0', "FILE", "write each run's likelihood, or why it has none"},
+              options.bundle.report);
+    flags.add({"report-histograms", '\0', "", "seek no best step, and report each run's last histogram"},
+              options.bundle.histograms);
+}
+
+void check_bundle(const Flags& flags, const NbodyOptions& options) {
+    if (options.bundle.file.empty() || options.bundle.report.empty() || !options.script_file || !options.seed)
+        throw InputError("a bundle needs all of --bundle, --report, --input-file (-f) and --seed");
+    if (!options.data_file && !options.bundle.histograms)
+        throw InputError("a bundle has nothing to report: give --histogram-file (-h) or --report-histograms");
+    const std::string single =
+        flags.given({"output-file", "histoout-file", "print-histogram", "timing", "result", "draw",
+                     "verify-file", "lua-debug-libraries", "output-cartesian", "output-lbrcartesian"});
+    if (!single.empty()) throw InputError(fmt::format("--bundle does not go with {}", single));
+    if (options.match) throw InputError("--bundle and a match of two histograms exclude each other");
+    if (!options.arguments.empty())
+        throw InputError("arguments come from --bundle or from the command line, not from both");
 }
 
 /// Flags that volunteers' settings may hold for other clients.
@@ -148,7 +170,9 @@ void add_foreign_flags(Flags& flags, bool& viewer) {
 /// No mode passes over a flag in silence, and none but a check of the command line over an output.
 void check_mode(const Flags& flags, const NbodyOptions& options) {
     const std::string outputs = flags.given({"output-file", "histoout-file", "print-histogram", "timing"});
-    if (options.verify) {
+    if (!flags.given({"bundle", "report", "report-histograms"}).empty()) {
+        check_bundle(flags, options);
+    } else if (options.verify) {
         if (options.match) throw InputError("--verify-file and a match of two histograms exclude each other");
         for (const std::string& unused : {outputs, flags.given({"result"})}) {
             if (!unused.empty())

@@ -18,6 +18,13 @@ struct MatchRequest {
     std::vector<nbody::Term> terms;  ///< besides shape and mass
 };
 
+/// Many runs of the workunit, which are reported in one file.
+struct BundleRequest {
+    std::string file;  ///< empty for a single run
+    std::string report;
+    bool histograms = false;
+};
+
 /// The N-body command line. File names are logical: Session::resolve() gives their paths.
 struct NbodyOptions {
     std::optional<std::string> script_file;
@@ -33,6 +40,7 @@ struct NbodyOptions {
     bool print_histogram = false;
     bool timing = false;
 
+    BundleRequest bundle;
     bool verify = false;
     std::optional<MatchRequest> match;
 

@@ -4,9 +4,11 @@
 #include <cstdio>
 #include <ctime>
 #include <filesystem>
+#include <memory>
 #include <utility>
 
 #include "app/commands.hpp"
+#include "app/report.hpp"
 #include "app/run_loop.hpp"
 #include "common/atomic_file.hpp"
 #include "common/log.hpp"
@@ -35,6 +37,7 @@ struct Request {
     std::vector<std::string> numbers;
     separation::Options options;
     std::string output_file;
+    std::string report_file;
     bool write_likelihood = false;
     std::optional<int> mock_stars;
     std::uint32_t seed = 0;
@@ -65,6 +68,8 @@ Request parse_request(const Session& session, const std::vector<std::string>& wo
     flags.heading("Output");
     flags.add({"output", 'o', "FILE", "write each star's membership, or the stars of --mock"},
               request.output_file);
+    flags.add({"report", '\0', "FILE", "write the likelihood of each set of --bundle, or why it has none"},
+              request.report_file);
     flags.add({"mock", '\0', "N", "draw N stars from the model, to -o or standard output"},
               request.mock_stars, 1, static_cast<int>(separation::limits::stars));
     flags.add_seed({"seed", 'e', "N", "for -o and --mock (the time in seconds)"}, seed);
@@ -79,6 +84,12 @@ Request parse_request(const Session& session, const std::vector<std::string>& wo
     request.numbers = flags.parse(words);
     if (request.bundle_file && !request.numbers.empty()) {
         throw InputError("sets come from --bundle or from the command line, not from both");
+    }
+    if (!request.report_file.empty()) {
+        if (!request.bundle_file) throw InputError("--report needs --bundle");
+        if (const std::string others = flags.given({"output", "mock", "result", "print-likelihood-text"});
+            !others.empty())
+            throw InputError(fmt::format("--report does not go with {}", others));
     }
     request.star_file_given = !flags.given({"star-points-file"}).empty();
     if (request.mock_stars) {
@@ -140,15 +151,69 @@ void warn_of_hidden_streams(const std::vector<Result>& results) {
     }
 }
 
+separation::Parameters read_parameters(const CommandFiles& files, const Request& request,
+                                       const std::vector<std::string>& script_arguments) {
+    return separation::parse_parameters(
+        *files.read(request.parameter_file, "-a", separation::limits::parameter_file_bytes),
+        request.parameter_file, script_arguments);
+}
+
+/// Returns the finished job, on the CPU: the run loop no longer stands by to replace a GPU that fails.
+std::unique_ptr<separation::BundleJob> evaluate(RunLoop& run, const CommandFiles& files,
+                                                const Request& request, const separation::Survey& survey,
+                                                std::vector<Model> models) {
+    std::vector<separation::Star> stars = separation::parse_stars(
+        *files.read(request.star_file, "-s", separation::limits::star_file_bytes), request.star_file);
+    const separation::Footprint footprint(survey, stars, request.star_file);
+    auto job = std::make_unique<separation::BundleJob>(
+        separation::Stripe(survey, std::move(stars), request.options, run.cpu()), std::move(models));
+    // Work that an earlier release began on such stars may still be finished.
+    if (!run.resume(*job)) footprint.refuse_foreign_stars();
+    footprint.warn_of_strays();
+    run.execute(*job, *job);
+    log::detail(fmt::format("Evaluated the sets in {:.6f} s", run.seconds()));
+    job->use_engine(run.cpu());
+    return job;
+}
+
+/// As in a fit, the parameter file gets no arguments, and a refused set fails alone.
+void report_bundle(Session& session, const CommandFiles& files, const Request& request,
+                   const separation::Bundle& bundle) {
+    const separation::Parameters parameters = read_parameters(files, request, {});
+    files.protect(request.star_file, "-s");
+    files.add_output(request.report_file, "--report");
+    std::vector<ReportLine> lines;
+    std::vector<Model> models;
+    for (const std::span<const double> set : bundle.sets(parameters)) {
+        try {
+            models.push_back(parameters.with(set));
+            lines.emplace_back();
+        } catch (const InputError& error) {
+            lines.push_back(failure_line(error.what()));
+        }
+    }
+
+    RunLoop run(session, request.run, files);
+    const auto job =
+        models.empty() ? nullptr : evaluate(run, files, request, parameters.survey, std::move(models));
+    std::size_t evaluated = 0;
+    for (ReportLine& line : lines) {
+        if (!line.is_null()) continue;
+        const Result& result = job->results().at(evaluated++);
+        line["likelihood"] = result.likelihood;
+        for (const std::size_t stream : result.hidden_streams()) line["hidden_streams"].push_back(stream + 1);
+    }
+    run.finish("", {[&] { write_report(session, request.report_file, lines); }});
+}
+
 }  // namespace
 
 void run_separation_command(Session& session, const std::vector<std::string>& words) {
     const Request request = parse_request(session, words);
     const CommandFiles files(session);
     const separation::Bundle bundle = read_bundle(files, request);
-    const separation::Parameters parameters = separation::parse_parameters(
-        *files.read(request.parameter_file, "-a", separation::limits::parameter_file_bytes),
-        request.parameter_file, bundle.script_arguments());
+    if (!request.report_file.empty()) return report_bundle(session, files, request, bundle);
+    const separation::Parameters parameters = read_parameters(files, request, bundle.script_arguments());
     std::vector<Model> models = bundle.models(parameters);
     if (request.options.broken_power_law && has_quadratic_term(parameters.model.background)) {
         log::warning("ignoring a, b and c: the background of --newbg has no quadratic term");
@@ -159,30 +224,19 @@ void run_separation_command(Session& session, const std::vector<std::string>& wo
     if (request.mock_stars) return write_mock(session, request, parameters.survey, models);
 
     RunLoop run(session, request.run, files);
-    std::vector<separation::Star> stars = separation::parse_stars(
-        *files.read(request.star_file, "-s", separation::limits::star_file_bytes), request.star_file);
-    const separation::Footprint footprint(parameters.survey, stars, request.star_file);
-    separation::BundleJob job({parameters.survey, std::move(stars), request.options, run.cpu()},
-                              std::move(models));
-    // Work that an earlier release began on such stars may still be finished.
-    if (!run.resume(job)) footprint.refuse_foreign_stars();
-    footprint.warn_of_strays();
-    run.execute(job, job);
-    log::detail(fmt::format("Evaluated the sets in {:.6f} s", run.seconds()));
-    warn_of_hidden_streams(job.results());
+    const auto job = evaluate(run, files, request, parameters.survey, std::move(models));
+    warn_of_hidden_streams(job->results());
 
-    // The run loop no longer stands by to replace a GPU that fails.
-    job.use_engine(run.cpu());
     Outputs outputs;
     if (!request.output_file.empty())
-        add_memberships(outputs, session.resolve(request.output_file), job, request.seed);
+        add_memberships(outputs, session.resolve(request.output_file), *job, request.seed);
     if (request.write_likelihood) {
         outputs.emplace_back([&] {
             write_file_atomically(session.resolve(likelihood_file),
-                                  separation::format_fixed(job.results().back().likelihood, 15));
+                                  separation::format_fixed(job->results().back().likelihood, 15));
         });
     }
-    run.finish(separation::format_tags(job.results(), parameters.free.size()), std::move(outputs));
+    run.finish(separation::format_tags(job->results(), parameters.free.size()), std::move(outputs));
 }
 
 }  // namespace starstream::app

@@ -30,24 +30,36 @@ Bundle::Bundle(std::string_view text, const std::string& name) : name_(name) {
     for (std::size_t i = 0; i < rows_.front().size; ++i) arguments_.push_back(fmt::format("{}", numbers_[i]));
 }
 
-std::vector<Model> Bundle::models(const Parameters& parameters) const {
-    if (rows_.empty()) return {parameters.model};
+std::string Bundle::place_of(const Line& row) const {
+    return row.line == 0 ? name_ : fmt::format("{}, line {}", name_, row.line);
+}
+
+std::vector<std::span<const double>> Bundle::sets(const Parameters& parameters) const {
     const std::size_t size = parameters.free.size();
     if (numbers_.size() / size > limits::sets) {
         throw InputError(fmt::format("{}: the limit is {} sets", name_, limits::sets));
     }
-    std::vector<Model> models;
     for (const Line& row : rows_) {
-        const std::string place = row.line == 0 ? name_ : fmt::format("{}, line {}", name_, row.line);
         if (row.size % size != 0) {
             throw InputError(
                 fmt::format("{}: {} numbers do not make whole sets; this parameter file's sets hold {}",
-                            place, row.size, size));
+                            place_of(row), row.size, size));
         }
-        for (std::size_t set = 0; set < row.size / size; ++set) {
-            const std::span<const double> values = std::span(numbers_).subspan(models.size() * size, size);
-            models.push_back(with_context(fmt::format("{}: set {}", place, models.size() + 1),
-                                          [&] { return parameters.with(values); }));
+    }
+    std::vector<std::span<const double>> sets;
+    for (std::size_t first = 0; first < numbers_.size(); first += size)
+        sets.push_back(std::span(numbers_).subspan(first, size));
+    return sets;
+}
+
+std::vector<Model> Bundle::models(const Parameters& parameters) const {
+    if (rows_.empty()) return {parameters.model};
+    const std::vector<std::span<const double>> all = sets(parameters);
+    std::vector<Model> models;
+    for (const Line& row : rows_) {
+        for (std::size_t set = 0; set < row.size / parameters.free.size(); ++set) {
+            models.push_back(with_context(fmt::format("{}: set {}", place_of(row), models.size() + 1),
+                                          [&] { return parameters.with(all[models.size()]); }));
         }
     }
     return models;

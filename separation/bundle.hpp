@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,11 +25,16 @@ public:
     /// One model for each set. Throws InputError, naming the set, unless all are valid.
     [[nodiscard]] std::vector<Model> models(const Parameters& parameters) const;
 
+    /// Each set's numbers. Throws InputError unless they make whole sets.
+    [[nodiscard]] std::vector<std::span<const double>> sets(const Parameters& parameters) const;
+
 private:
     struct Line {
         std::size_t line;  ///< 0 on a command line
         std::size_t size;
     };
+
+    [[nodiscard]] std::string place_of(const Line& row) const;
 
     std::string name_;
     std::vector<double> numbers_;

@@ -31,20 +31,26 @@ void WorkunitRun::save(checkpoint::Writer& writer) {
     write_run(writer, script_inputs_.list(), batch_.simulation(0));
 }
 
-StoredRun WorkunitRun::checked_run(checkpoint::Reader& reader) const {
+void WorkunitRun::check_state(checkpoint::Reader& reader) const {
+    static_cast<void>(read_checked_run(reader, inputs_, script_inputs_));
+}
+
+void WorkunitRun::restore(checkpoint::Reader& reader) {
+    take(resumed_simulation(read_checked_run(reader, inputs_, script_inputs_), inputs_, host_));
+}
+
+StoredRun read_checked_run(checkpoint::Reader& reader, const WorkunitInputs& inputs,
+                           const ScriptInputs& files) {
     StoredRun run = read_run(reader);
-    if (run.state.best_step > 0 && !inputs_.data) throw checkpoint::CheckpointError("it was made with data");
-    script_inputs_.check(run.script_inputs);
+    if (run.state.best_step > 0 && !inputs.data) throw checkpoint::CheckpointError("it was made with data");
+    files.check(run.script_inputs);
     return run;
 }
 
-void WorkunitRun::check_state(checkpoint::Reader& reader) const { static_cast<void>(checked_run(reader)); }
-
-void WorkunitRun::restore(checkpoint::Reader& reader) {
-    StoredRun run = checked_run(reader);
-    if (run.has_field_function) run.model.field.function = load_field_function(inputs_.script);
-    add_histogram(run.model, inputs_);
-    take({std::move(run.model), host_, std::move(run.state)});
+Simulation resumed_simulation(StoredRun run, const WorkunitInputs& inputs, const cl_util::Engine& host) {
+    if (run.has_field_function) run.model.field.function = load_field_function(inputs.script);
+    add_histogram(run.model, inputs);
+    return {std::move(run.model), host, std::move(run.state)};
 }
 
 }  // namespace starstream::nbody

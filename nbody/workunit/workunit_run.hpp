@@ -32,7 +32,6 @@ public:
     [[nodiscard]] double progress() const override { return batch_.progress(); }
 
 private:
-    [[nodiscard]] StoredRun checked_run(checkpoint::Reader& reader) const;
     void take(Simulation simulation);
 
     WorkunitInputs inputs_;
@@ -41,5 +40,13 @@ private:
     Snapshots snapshots_;
     Batch batch_;
 };
+
+/// Throws CheckpointError unless the stored run fits `inputs` and the present state of the script's `files`.
+[[nodiscard]] StoredRun read_checked_run(checkpoint::Reader& reader, const WorkunitInputs& inputs,
+                                         const ScriptInputs& files);
+
+/// Completes such a run with what only the script can give.
+[[nodiscard]] Simulation resumed_simulation(StoredRun run, const WorkunitInputs& inputs,
+                                            const cl_util::Engine& host);
 
 }  // namespace starstream::nbody

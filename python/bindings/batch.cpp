@@ -172,6 +172,8 @@ void bind_batch(nb::module_& module) {
         .def("remove",
              [](Self& self, std::size_t index) { self.with_batch([&](Batch& b) { b.remove(index); }); })
         .def("start", &Self::start)
+        .def("core_seconds",
+             [](Self& self) { return self.with_batch([](Batch& b) { return b.workload().core_seconds; }); })
         .def("has_room", [](Self& self) { return self.with_batch([](Batch& b) { return b.has_room(); }); })
         .def("advance", &Self::advance, nb::arg("last_step").none(), nb::arg("synchronise"))
         .def("ended", [](Self& self) { return self.with_batch([](Batch& b) { return b.ended(); }); })
