@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <string_view>
 
 #include "common/atomic_file.hpp"
@@ -14,9 +15,11 @@
 #include "nbody/output/histogram_file.hpp"
 #include "nbody/scoring/histogram_reader.hpp"
 #include "nbody/scoring/scorer.hpp"
+#include "nbody/scoring/terms.hpp"
 #include "python/bindings/bodies.hpp"
 #include "python/bindings/catalogue.hpp"
 #include "python/bindings/interpreter.hpp"
+#include "python/bindings/model.hpp"
 
 namespace starstream::python {
 namespace {
@@ -61,6 +64,15 @@ nb::dict contents(const Histogram& histogram) {
     fields["beta"] = column(histogram.bins, [](const Bin& bin) { return bin.beta; });
     fields["fraction"] = measured([](const Bin& bin) { return bin.fraction; });
     fields["statistics"] = statistics;
+    const auto triple = [](const std::optional<Vec3>& v) {
+        return v ? nb::object(nb::make_tuple(v->x, v->y, v->z)) : nb::none();
+    };
+    fields["momentum"] = triple(histogram.momentum);
+    fields["momentum_error"] = triple(histogram.momentum_error);
+    nb::list ranges;
+    for (const nbody::LambdaRange range : histogram.ranges)
+        ranges.append(nb::make_tuple(range.low, range.high));
+    fields["ranges"] = ranges;
     if (const std::optional<nbody::Survey>& survey = histogram.survey) {
         const auto pair = [](std::array<double, 2> limits) { return nb::make_tuple(limits[0], limits[1]); };
         fields["frame"] = to_fields(survey->frame);
@@ -93,6 +105,35 @@ nb::tuple match(const Histogram& data, const Histogram& model, const std::vector
     return to_likelihood(without_gil([&] { return nbody::Scorer(data, terms).match(model); }));
 }
 
+/// For each of the data's values of one statistic: its bin, and the model's value as a score takes it, or
+/// NaN.
+nb::tuple compared(const Histogram& data, const Histogram& model, const std::string& name) {
+    const std::optional<nbody::Statistic> statistic = info(term_named(name)).statistic;
+    if (!statistic) throw InputError(quote(name) + " is no dispersion or mean");
+    if (model.bins.size() != data.bins.size()) model.refuse("its bins are not those of the data");
+    const std::vector<nbody::BinTerm> terms = statistic_terms(data, model, *statistic);
+    return nb::make_tuple(
+        column(terms, [](const nbody::BinTerm& term) { return static_cast<std::int64_t>(term.bin); }),
+        column(terms, [](const nbody::BinTerm& term) {
+            return term.model.has_value() ? term.model.value : std::numeric_limits<double>::quiet_NaN();
+        }));
+}
+
+Histogram with_beta_reversed(Histogram histogram) {
+    for (Bin& bin : histogram.bins) bin[nbody::Statistic::beta_mean].value *= -1;
+    return histogram;
+}
+
+/// The model's data with its grid's overrides, and the names of its terms. Throws if they cannot be scored.
+nb::tuple scored_data(const BoundModel& bound) {
+    const nbody::Model& model = bound.model;
+    if (!model.data || !model.grid) throw InputError("the model has no data");
+    nb::list names;
+    for (const nbody::Term term : terms_of(model.observation)) names.append(name_of(term));
+    return nb::make_tuple(Histogram(nbody::Scorer(*model.data, model.observation, *model.grid).data()),
+                          names);
+}
+
 }  // namespace
 
 nb::tuple to_likelihood(const nbody::Score& score) {
@@ -105,11 +146,14 @@ void bind_histogram(nb::module_& module) {
     nb::class_<Histogram>(module, "Histogram")
         .def("contents", contents)
         .def("write", write)
+        .def("with_beta_reversed", with_beta_reversed)
         .def("text", text);
     bind_catalogue(module);
     module.def("parse_histogram", parse);
     module.def("read_histogram", read);
     module.def("match", match);
+    module.def("compared", compared);
+    module.def("scored_data", scored_data);
     module.attr("WORST_LIKELIHOOD") = -nbody::worst_score;
 }
 

@@ -115,6 +115,12 @@ void bind_model(nb::module_& module) {
     module.def("make_model", make_model, nb::arg("bodies"), nb::arg("dynamics"), nb::arg("field"),
                nb::arg("setup"), nb::arg("data").none());
     module.def("check_bodies", [](const nb::handle& given) { static_cast<void>(checked_bodies(given)); });
+    module.def("tracks_best",
+               [](const BoundModel& bound) { return bound.model.observation.use_best_likelihood; });
+    module.def("without_best_step", [](BoundModel bound) {
+        bound.model.observation.use_best_likelihood = false;
+        return bound;
+    });
     module.def("initial_bodies", [](const BoundModel& bound) { return to_columns(bound.model.bodies); });
 }
 

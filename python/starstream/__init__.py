@@ -11,7 +11,7 @@ Plain numbers are in kpc, Gyr and the mass that makes G = 1 (see `starstream.uni
 Messages go to the logger "starstream".
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from starstream import dwarf, potential, units
 from starstream._core import ARITHMETIC_VERSION, NO_LIKELIHOOD, SOLAR_MASSES_PER_UNIT, WORST_LIKELIHOOD
@@ -44,8 +44,17 @@ from starstream.workunit import Workunit
 
 if TYPE_CHECKING:
     from starstream.fit.models import fit
+    from starstream.fit.posterior.function import posterior
 else:
     from starstream import fit  # a package that can be called as that function
+
+    def __getattr__(name: str) -> Any:
+        if name != "posterior":
+            raise AttributeError(f"module 'starstream' has no attribute {name!r}")
+        from starstream.fit.posterior.function import posterior  # scikit-learn is slow to import
+
+        return posterior
+
 
 __all__ = [
     "ARITHMETIC_VERSION",
@@ -83,6 +92,7 @@ __all__ = [
     "dwarf",
     "fit",
     "match",
+    "posterior",
     "potential",
     "read_bodies",
     "read_histogram",

@@ -42,6 +42,10 @@ def _launch(options: Namespace) -> None:
 
 
 def _work(options: Namespace, ranks: Ranks | None) -> None:
+    if options.kind == "posterior":
+        from starstream.fit.posterior.command import run  # scikit-learn is slow to import
+
+        return run(options, ranks)
     options.seed = checked_seed(options.seed)
     files = FileGuard(pin_all=True)
     problem, parameters = _read_problem(options, files)

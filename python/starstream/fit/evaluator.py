@@ -26,6 +26,16 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 
+def commonest_causes(failures: Counter[str]) -> dict[str, int]:
+    """The messages with their counts, the commonest first. One stands for all that differ from it only in
+    numbers."""
+    alike: dict[str, list[str]] = {}
+    for message in sorted(failures):
+        alike.setdefault(re.sub(r"[-+]?\d[\d.e+-]*", "0", message), []).append(message)
+    counts = {messages[0]: sum(failures[m] for m in messages) for messages in alike.values()}
+    return dict(Counter(counts).most_common())
+
+
 class Record:
     """The journal, the counts and the progress bar, which all of a fit's threads share."""
 
@@ -54,13 +64,7 @@ class Record:
         self.bar.n = self.bar.total or 0
 
     def causes(self) -> dict[str, int]:
-        """The failures' messages with their counts, the commonest first. One stands for all that differ from
-        it only in numbers."""
-        alike: dict[str, list[str]] = {}
-        for message in sorted(self.failures):
-            alike.setdefault(re.sub(r"[-+]?\d[\d.e+-]*", "0", message), []).append(message)
-        counts = {messages[0]: sum(self.failures[m] for m in messages) for messages in alike.values()}
-        return dict(Counter(counts).most_common())
+        return commonest_causes(self.failures)
 
     def effort(self) -> dict[str, Any]:
         """Its part of a result."""

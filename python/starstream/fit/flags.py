@@ -4,9 +4,11 @@ import argparse
 import dataclasses
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from starstream._program import finite, new_parser, stripe_flags
 from starstream.fit.nbody_search import LIMITS, NbodySearch
+from starstream.fit.posterior.rounds import MOST_RUNS, Round
 
 
 def _count(least: int, most: int = 100_000) -> Callable[[str], int]:
@@ -25,11 +27,7 @@ def parser() -> argparse.ArgumentParser:
     commands = top.add_subparsers(dest="kind", required=True)
 
     nbody = commands.add_parser("nbody", add_help=False, help="fit a workunit's arguments to a histogram")
-    add = nbody.add_argument
-    add("--help", action="help", help="show this and exit")
-    add("-f", "--input-file", required=True, metavar="FILE", help="the workunit")
-    add("-h", "--histogram-file", required=True, metavar="FILE", help="the data")
-    add("--bounds", required=True, metavar="FILE", help="TOML: the script's arguments, in order")
+    _workunit_flags(nbody)
     add = nbody.add_argument_group("search").add_argument
     add(
         "--population",
@@ -80,7 +78,50 @@ def parser() -> argparse.ArgumentParser:
     add("--population", type=_count(5), default=30, metavar="N", help="when a stream is placed (30)")
     add("--generations", type=_count(0), default=10, metavar="N", help="when a stream is placed (10)")
     _shared_flags(separation, add, backend="cpu")
+
+    posterior = commands.add_parser(
+        "posterior", add_help=False, help="measure a workunit's arguments, with intervals"
+    )
+    _workunit_flags(posterior)
+    _posterior_flags(posterior)
+    _hardware_flags(posterior, backend="auto")
     return top
+
+
+def _workunit_flags(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--help", action="help", help="show this and exit")
+    add("-f", "--input-file", required=True, metavar="FILE", help="the workunit")
+    add("-h", "--histogram-file", required=True, metavar="FILE", help="the data")
+    add("--bounds", required=True, metavar="FILE", help="TOML: the script's arguments, in order")
+
+
+def _round(word: str) -> Round:
+    runs, *changes = word.split(",")
+    try:
+        values = {name.strip(): finite(value) for name, value in (each.split("=") for each in changes)}
+        return Round(_count(1, MOST_RUNS)(runs), values)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{word} is not like 2000 or 2000,bodies=4000") from None
+
+
+def _posterior_flags(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("-o", "--output", type=Path, default=Path("posterior"), metavar="FOLDER", help="(posterior)")
+    add("--bank", type=Path, metavar="FILE", help="the runs, which other data can share (FOLDER/bank.sqlite)")
+    add("--both-beta-signs", action="store_true", help="also with the data's mean beta reversed")
+    add("-q", "--quiet", action="store_true", help="no progress")
+    add = command.add_argument_group("runs").add_argument
+    add("--runs", type=_count(1, MOST_RUNS), default=1000, metavar="N", help="in the last round (1000)")
+    rounds: dict[str, Any] = {
+        "type": _round,
+        "action": "append",
+        "default": [],
+        "metavar": "N[,NAME=VALUE...]",
+    }
+    add("--narrow", **rounds, help="an earlier round, which narrows the box; it may change fixed arguments")
+    add("--check", **rounds, help="run the best model N times more, and compare that with the bank")
+    add("--seed", type=int, default=1, metavar="N", help="of the points, and of every simulation (1)")
 
 
 def _shared_flags(command: argparse.ArgumentParser, add: Callable[..., object], backend: str) -> None:
@@ -115,7 +156,10 @@ def _shared_flags(command: argparse.ArgumentParser, add: Callable[..., object], 
         help="(5 standard errors, or else the bounds)",
     )
     add("--points", type=_count(2), default=21, metavar="N", help="(21)")
+    _hardware_flags(command, backend)
 
+
+def _hardware_flags(command: argparse.ArgumentParser, backend: str) -> None:
     add = command.add_argument_group("hardware, which changes no result").add_argument
     add(
         "--workers",

@@ -18,7 +18,7 @@ from starstream.plot.style import COLOURS, GREY, new_figure
 _EMPTY_LABEL = "no value in the model"
 _EMPTY_COLOUR = "#c00000"
 
-_LABELS = {
+LABELS = {
     "fraction": "fraction of stars",
     "beta_dispersion": "dispersion of β (deg)",
     "velocity_dispersion": "dispersion of $v_\\mathrm{los}$ (GSR, kpc/Gyr)",
@@ -52,7 +52,7 @@ def histograms(data: Histogram, model: Histogram) -> Figure:
         raise InputError("the data use no bin")
     observed, modelled = _quantities(data, data.used), _quantities(model, np.ones_like(data.used))
     measured = {name for name, quantity in observed.items() if np.isfinite(quantity.value).any()}
-    names = [name for name in _LABELS if name in measured and name in modelled]
+    names = [name for name in LABELS if name in measured and name in modelled]
     rows = math.ceil(len(names) / 4)
     columns = math.ceil(len(names) / rows)
     figure = new_figure(max(3.6 * columns, 5), 3.6 * rows)
@@ -61,7 +61,7 @@ def histograms(data: Histogram, model: Histogram) -> Figure:
         row, column = divmod(i, columns)
         upper = figure.add_subplot(cells[2 * row, column], sharex=figure.axes[0] if i else None)
         lower = figure.add_subplot(cells[2 * row + 1, column], sharex=upper)
-        upper.set_ylabel(_LABELS[name])
+        upper.set_ylabel(LABELS[name])
         _compare(upper, lower, data.lambda_, data.beta[0], observed[name], modelled[name])
         window = data.smoothing_window if name == "beta_dispersion" else 1
         _mark_empty(upper, lower, data.lambda_, observed[name], _lacks_value(modelled[name], window))

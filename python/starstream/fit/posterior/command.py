@@ -1,0 +1,51 @@
+"""`starstream-fit posterior`: from the flags to the files."""
+
+from argparse import Namespace
+from threading import Event
+from typing import Any
+
+from starstream._common import FileGuard, checked_seed
+from starstream.errors import InputError
+from starstream.fit.posterior import output, report
+from starstream.fit.posterior.runs import BankProblem, Probe, Source, local_source
+from starstream.fit.posterior.study import Plan, Study
+from starstream.fit.problems import WorkunitProblem
+from starstream.fit.space import Parameter, read_bounds
+from starstream.fit.workers import Hardware, Ranks, local_workers
+
+
+def run(options: Namespace, ranks: Ranks | None) -> None:
+    if ranks and options.workers:
+        raise InputError("under mpirun each rank is one worker: leave out --workers")
+    seed, files = checked_seed(options.seed), FileGuard(pin_all=True)
+    files.protect(options.bounds, "--bounds")
+    entries = read_bounds(options.bounds).values()
+    words = tuple(entry if isinstance(entry, str) else None for entry in entries)
+    problem = WorkunitProblem(options.input_file, options.histogram_file, seed, words)
+    plan = Plan(options.runs, options.narrow, options.check, options.both_beta_signs, seed, options.quiet)
+    study = Study(problem, [entry for entry in entries if isinstance(entry, Parameter)], plan, files)
+    path = options.bank or options.output / output.BANK
+    folders = output.prepare(options.output, path, plan.both_beta_signs, files)
+    with study.open_bank(path) as bank:
+        found = study.run(bank, _source(options, problem, study.probe, files, ranks, Event()))
+        for folder, result in zip(folders, map(output.Result, found), strict=True):
+            result.write(folder)
+            if folder != options.output:
+                print("\nWith the sign of the data's mean beta reversed:")
+            print(f"{report.summary(result.content)}\nThe results are in {folder}")
+
+
+def _source(
+    options: Namespace,
+    problem: WorkunitProblem,
+    probe: Probe,
+    files: FileGuard,
+    ranks: Ranks | None,
+    stop: Event,
+) -> Source:
+    """Who makes the runs."""
+    hardware = Hardware(options.backend, options.device, options.platform, options.nthreads)
+    banked: Any = BankProblem(problem)
+    if ranks:
+        return local_source(ranks.workers(banked, hardware, files, stop), stop)
+    return local_source(local_workers(banked, hardware, options.workers, files, stop), stop)
