@@ -46,7 +46,9 @@ class Search:
             folder = Path(scratch)
             (folder / "bounds.toml").write_text(BOUNDS)
             flags = f"--bounds bounds.toml -o fit -q --backend {self.backend} --population {self.population}"
-            flags += f" --generations {self.generations}" + (f" --workers {self.workers}" if self.workers else "")
+            flags += f" --generations {self.generations}" + (
+                f" --workers {self.workers}" if self.workers else ""
+            )
             inputs = ["-f", str(self.workunit), "-h", str(self.data)]
             command = [sys.executable, "-c", FIT, "nbody", *inputs, *flags.split()]
             with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as fit:
@@ -62,14 +64,18 @@ def _await_lines(journal: Path, count: int, fit: "subprocess.Popen[bytes]") -> f
         if journal.exists() and journal.read_bytes().count(b"\n") >= count:
             return time.perf_counter()
         if ended:
-            raise RuntimeError(f"the fit ended with status {fit.returncode} before line {count} of its journal")
+            raise RuntimeError(
+                f"the fit ended with status {fit.returncode} before line {count} of its journal"
+            )
         time.sleep(0.02)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bin_dir", type=Path, help="for the program that makes the data")
-    parser.add_argument("--package", type=Path, help="a folder that holds another release's starstream package")
+    parser.add_argument(
+        "--package", type=Path, help="a folder that holds another release's starstream package"
+    )
     parser.add_argument("--workunit", type=Path, default=HERE / "orphan.lua")
     parser.add_argument("--backend", default="cuda")
     parser.add_argument("--workers", type=int, nargs="+", default=[None])
@@ -79,13 +85,36 @@ def main() -> None:
     workunit = options.workunit.resolve()
     with tempfile.TemporaryDirectory() as scratch:
         data = Path(scratch) / "data.hist"
-        flags = ["-f", workunit, "-z", data, "--seed", "2", "--backend", options.backend, "-np", "6", "-p", *TRUTH]
-        subprocess.run([options.bin_dir.resolve() / "milkyway_nbody", *flags], cwd=scratch, check=True, capture_output=True)
+        flags = [
+            "-f",
+            workunit,
+            "-z",
+            data,
+            "--seed",
+            "2",
+            "--backend",
+            options.backend,
+            "-np",
+            "6",
+            "-p",
+            *TRUTH,
+        ]
+        subprocess.run(
+            [options.bin_dir.resolve() / "milkyway_nbody", *flags],
+            cwd=scratch,
+            check=True,
+            capture_output=True,
+        )
         package = options.package.resolve() if options.package else None
         for workers in options.workers:
-            row = Search(package, workunit, data, options.backend, workers, options.population, options.generations).measure()
-            print(f"{options.backend}, {workers or 'default'} workers: {row['runs']} runs, {row['run_seconds']:.3f} s each, "
-                  f"{row['runs_an_hour']:,.0f} an hour", flush=True)
+            row = Search(
+                package, workunit, data, options.backend, workers, options.population, options.generations
+            ).measure()
+            print(
+                f"{options.backend}, {workers or 'default'} workers: {row['runs']} runs, {row['run_seconds']:.3f} s each, "
+                f"{row['runs_an_hour']:,.0f} an hour",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

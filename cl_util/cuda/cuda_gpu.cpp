@@ -71,7 +71,8 @@ public:
         }
         make_current();
         if (graphs_.size() == most_sequences) graphs_.clear();
-        const auto [known, is_new] = graphs_.try_emplace(sequence.bytes(), nullptr, [](cudaGraphExec_t old) { cudaGraphExecDestroy(old); });
+        const auto [known, is_new] = graphs_.try_emplace(
+            sequence.bytes(), nullptr, [](cudaGraphExec_t old) { cudaGraphExecDestroy(old); });
         if (is_new) return check(sequence.launch(stream_.get()), "cudaLaunchKernel");
         if (!known->second) {
             cudaGraphExec_t graph = nullptr;

@@ -14,7 +14,8 @@ namespace starstream::cl_util::cuda {
 /// Launches that are kept with their arguments, to be made later.
 class Sequence {
 public:
-    void add(const void* function, std::size_t groups, std::size_t group_size, std::initializer_list<Argument> arguments);
+    void add(const void* function, std::size_t groups, std::size_t group_size,
+             std::initializer_list<Argument> arguments);
 
     /// Equal sequences have equal bytes, and no others do.
     [[nodiscard]] const std::string& bytes() const { return bytes_; }

@@ -9,7 +9,6 @@ namespace {
 /// Below this the tree's error would be that of single precision, and no longer fall with theta.
 constexpr double least_tree_theta = 0.15;
 
-float E(const char* n, float d) { return std::getenv(n) ? std::atof(std::getenv(n)) : d; }
 /// The coefficients and powers are fitted so that the median and 99th-percentile errors stay below
 /// those of MilkyWay@home's most accurate criterion with quadrupoles; see docs/gravity.md.
 SsOpening opening_for(double theta) {
@@ -24,7 +23,8 @@ SsOpening opening_for(double theta) {
             .quadrupole = ss_fixed_log2(static_cast<float>(XQ * 0.022 * theta6)),
             .monopole = ss_fixed_log2(static_cast<float>(XQ * 0.005 * theta6)),
             .series = ss_fixed_log2(static_cast<float>(XQ * 0.0002 * theta6)),
-            .neighbour = ss_fixed_log2(static_cast<float>(XN * theta2 * theta)), .mean_mass = 0, .xm = E("XM", 1), .xf = E("XF", 9), .xd = E("XD", 100), .spare = 0};
+            .neighbour = ss_fixed_log2(static_cast<float>(XN * theta2 * theta)),
+            .mean_mass = 0};
 }
 
 }  // namespace
@@ -46,7 +46,8 @@ GravitySettings gravity_settings(const Dynamics& dynamics, std::span<const Body>
     constexpr ss_u64 exponent_bits = ss_u64{0x7ff} << 52;
     settings.mass_unit = ss_bits_double(ss_double_bits(std::clamp(total, 1e-200, 1e200)) & exponent_bits);
     settings.opening = opening_for(std::min(dynamics.theta, 1.0));
-    settings.opening.mean_mass = ss_fixed_log2(static_cast<float>(total / settings.mass_unit / static_cast<double>(std::max<std::size_t>(bodies.size(), 1))));
+    settings.opening.mean_mass = ss_fixed_log2(static_cast<float>(
+        total / settings.mass_unit / static_cast<double>(std::max<std::size_t>(bodies.size(), 1))));
     settings.window_limits = window_limits(dynamics.theta, dynamics.timestep, bodies.size());
     return settings;
 }

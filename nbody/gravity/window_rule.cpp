@@ -38,9 +38,11 @@ WindowRule choose_window(const SsSurvey& survey, double timestep) {
     if (std::ranges::max(survey.bodies) == 0) return {};
     // A tenth of the bodies may be past their limit, but hardly any far past it. And where most are near
     // it, as in a cold shear, their errors would make the median's.
-    int steps = std::min({quantile(survey, 0.1), quantile(survey, 0.01) * 2, quantile(survey, 0.5) / 2, longest_window});
+    int steps = std::min(
+        {quantile(survey, 0.1), quantile(survey, 0.01) * 2, quantile(survey, 0.5) / 2, longest_window});
     if (std::getenv("XV"))
-        fprintf(stderr, "K %d (%d %d %d %d)\n", steps, quantile(survey, 0.01),quantile(survey, 0.1),quantile(survey, 0.25), quantile(survey, 0.5));
+        fprintf(stderr, "K %d (%d %d %d %d)\n", steps, quantile(survey, 0.01), quantile(survey, 0.1),
+                quantile(survey, 0.25), quantile(survey, 0.5));
     steps = env("XK", steps);
     if (steps <= 1) return {};
 

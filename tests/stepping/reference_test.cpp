@@ -140,7 +140,7 @@ private:
             }
             for (const ss_u32 cell : walk.stack) pull = ss_add_pull(pull, &cells_[cell], &walk.targets);
         }
-        for (Walk& walk : walks) walk.targets.log_pull = ss_log_pull(&settings_.opening, pull, &walk.targets);
+        for (Walk& walk : walks) walk.targets.log_pull = ss_log_pull(pull, &walk.targets);
         return walks;
     }
 

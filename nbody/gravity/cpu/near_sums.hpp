@@ -70,7 +70,8 @@ public:
 private:
     /// For `Size` vectors of targets, starting with target `at`.
     template <int Size, typename Add>
-    [[gnu::noinline, gnu::flatten]] void sum_block(int first, int last, Columns& sums, int at, Add add) const {
+    [[gnu::noinline, gnu::flatten]] void sum_block(int first, int last, Columns& sums, int at,
+                                                   Add add) const {
         using Real = FloatPack<Size>;
         Real high[3];
         Real low[3];

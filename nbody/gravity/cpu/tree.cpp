@@ -120,7 +120,7 @@ SsSurvey CpuTree::survey(const SsPhase* bodies) const {
 void CpuTree::sum_neighbours(float* near) const {
     const std::size_t count = points_.size();
     const NeighbourTask task = {points_.data(),
-                                
+
                                 view_of(settings_.classes),
                                 frame_.per_kpc,
                                 {near, near + count, near + 2 * count}};
@@ -147,9 +147,9 @@ Interactions CpuTree::walk(double travel, SsVec3* accelerations) {
                            accelerations,
                            places};
     const auto walk = SS_SIMD_SELECT(simd_, walk_groups);
-    threads_->for_ranges(groups_.size(), groups_per_task(),
-                         [&](std::size_t begin, std::size_t end, int thread) {
-                             std::vector<ss_u32>& space = list_space_[thread];
+    threads_->for_ranges(
+        groups_.size(), groups_per_task(), [&](std::size_t begin, std::size_t end, int thread) {
+            std::vector<ss_u32>& space = list_space_[thread];
             space.resize(std::max(space.size(), grain * places));
             walk(task, &groups_[begin], static_cast<int>(end - begin), space.data(), tallies[thread].work);
             std::size_t listed = 0;

@@ -64,7 +64,7 @@ public:
         for (int turn = 1; turn < task_.softening.classes; ++turn)
             pull =
                 ss_add_class_pull(pull, tree_.cells, tree_.class_roots[face_class(group, turn)], &targets_);
-        targets_.log_pull = ss_log_pull(&task_.opening, pull, &targets_);
+        targets_.log_pull = ss_log_pull(pull, &targets_);
 
         face_class(group, 0);
         empty_stack();
@@ -238,11 +238,13 @@ private:
         ss_u32* marks = marks_;
         for (int at = 0; at < points_.size; at += lanes) store(marks + at, Words{});
         bodies_.sum(0, own_points_, from_points_, [=, this](auto* sum, int i, auto* high, auto* low, int at) {
-            marks[i] |= any_above(bodies_.without(i, ss_add_point(sum, source(i), high, low, eps2, compact), at), bound);
+            marks[i] |= any_above(
+                bodies_.without(i, ss_add_point(sum, source(i), high, low, eps2, compact), at), bound);
         });
-        bodies_.sum(own_points_, points_.size, from_points_, [=](auto* sum, int i, auto* high, auto* low, int) {
-            marks[i] |= any_above(ss_add_point(sum, source(i), high, low, eps2, compact), bound);
-        });
+        bodies_.sum(own_points_, points_.size, from_points_,
+                    [=](auto* sum, int i, auto* high, auto* low, int) {
+                        marks[i] |= any_above(ss_add_point(sum, source(i), high, low, eps2, compact), bound);
+                    });
     }
 
     void sum_points() {
@@ -267,9 +269,10 @@ private:
         const int count = cells_.size;
         if (group_->compact != 0) {
             for (int i = 0; i < count; ++i) bodies_.stage(staged_ + i, source(i)->point);
-            bodies_.sum(0, count, from_cells_, [eps2, source, this](auto* sum, int i, auto* high, auto* low, int) {
-                ss_add_cell(sum, staged_ + i, source(i), high, low, eps2, true);
-            });
+            bodies_.sum(0, count, from_cells_,
+                        [eps2, source, this](auto* sum, int i, auto* high, auto* low, int) {
+                            ss_add_cell(sum, staged_ + i, source(i), high, low, eps2, true);
+                        });
         } else {
             bodies_.sum(0, count, from_cells_, [eps2, source](auto* sum, int i, auto* high, auto* low, int) {
                 ss_add_cell(sum, &source(i)->point, source(i), high, low, eps2, false);

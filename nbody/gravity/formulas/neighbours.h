@@ -11,7 +11,8 @@
 
 /// The longest list that a group may have: about 650. All lists and all groups so fit in 80 bytes a body.
 SS_FN int ss_neighbour_places(int bodies, int groups) {
-    return ss_clamp_int(20 * bodies / groups - (int)(sizeof(SsGroup) / sizeof(ss_u32)), 0, SS_MOST_NEIGHBOURS);
+    return ss_clamp_int(20 * bodies / groups - (int)(sizeof(SsGroup) / sizeof(ss_u32)), 0,
+                        SS_MOST_NEIGHBOURS);
 }
 
 #define SS_RANK_BITS 24
@@ -28,8 +29,9 @@ SS_FN ss_u32 ss_label(ss_u32 entry) { return entry >> SS_RANK_BITS; }
 SS_FN float ss_neighbour_bound(const SsOpening* opening, const SsTargets* targets) {
     const int log_travel2 = ss_fixed_log2(targets->travel2);
     const int log_radius = (opening->mean_mass + log_travel2 - targets->log_pull - opening->neighbour) >> 2;
-    const float radius = ss_fmaf(opening->xm, ss_fixed_exp2(log_travel2 >> 1), ss_fixed_exp2(log_radius));
-    return targets->travel2 > 0.0F ? ss_fixed_exp2(opening->mean_mass - 3 * ss_fixed_log2(radius)) : ss_bits_float(0x7f800000U);
+    const float radius = ss_fixed_exp2(log_travel2 >> 1) + ss_fixed_exp2(log_radius);
+    return targets->travel2 > 0.0F ? ss_fixed_exp2(opening->mean_mass - 3 * ss_fixed_log2(radius))
+                                   : ss_bits_float(0x7f800000U);
 }
 
 #endif

@@ -22,7 +22,7 @@
 #define SS_POINTS 4U   // each target feels its bodies, or its centre of mass alone
 
 /// The accuracy asked for. A cell of mass m and extent b is at softened distance s from the group's
-/// box, and r from its centre; the group's own extent is g. The last four are the ss_fixed_log2 of the
+/// box, and r from its centre; the group's own extent is g. The four bounds are the ss_fixed_log2 of the
 /// largest error allowed, as a share of an estimate of the group's acceleration.
 typedef struct SsOpening {
     float angle2;    ///< no expansion is used beyond this (b / s)^2
@@ -32,8 +32,7 @@ typedef struct SsOpening {
     int monopole;    ///< bounds m b^2 / s^4
     int series;      ///< bounds m g^3 / r^5
     int neighbour;   ///< see ss_neighbour_bound
-    int mean_mass;
-    float xm, xf, xd, spare;
+    int mean_mass;   ///< the ss_fixed_log2 of a body's
 } SsOpening;
 
 /// A group, as the verdicts need it.
@@ -51,7 +50,9 @@ typedef struct SsTargets {
 SS_FN int ss_fixed_log2(float x) { return (int)(ss_float_bits(x) >> 7) - (127 << 16); }
 
 /// Its inverse, within the normal floats.
-SS_FN float ss_fixed_exp2(int x) { return ss_bits_float((ss_u32)(ss_clamp_int(x, -126 * 65536, 127 * 65536) + (127 << 16)) << 7); }
+SS_FN float ss_fixed_exp2(int x) {
+    return ss_bits_float((ss_u32)(ss_clamp_int(x, -126 * 65536, 127 * 65536) + (127 << 16)) << 7);
+}
 
 /// A nearly full stack shrinks the batch to one cell, from where it grows by no more than the depth.
 SS_FN int ss_batch_size(int stacked) {
@@ -109,9 +110,10 @@ SS_FN float ss_add_pull(float pull, SS_GLOBAL const SsCell* cell, const SsTarget
 /// The `log_pull` for an estimate. Where bodies cross their group quickly, as in a dwarf's core, their
 /// accelerations turn quickly too and partly cancel, while a window's errors count in full. The estimate
 /// is lowered there.
-SS_FN int ss_log_pull(const SsOpening* opening, float pull, const SsTargets* targets) {
+SS_FN int ss_log_pull(float pull, const SsTargets* targets) {
     const float size2 = ss_fmaf(8.0F, targets->travel2, targets->extent2);
-    return ss_fixed_log2(pull) + ss_fixed_log2(size2) - ss_fixed_log2(ss_fmaf(opening->xd, targets->travel2, size2));
+    return ss_fixed_log2(pull) + ss_fixed_log2(size2) -
+           ss_fixed_log2(ss_fmaf(100.0F, targets->travel2, size2));
 }
 
 /// Whether the path towards the group goes on below this cell of another class.
@@ -162,9 +164,9 @@ SS_FN ss_u32 ss_judge(const SsOpening* opening, const SsTargets* targets, const 
     const ss_u32 bodies = ss_link_count(cell->link);
 
     // Bitwise operators keep this free of branches, for the CPU's vector units.
-    // A cell that may hold a neighbour is never accepted.
+    // A cell within three times the travel may hold a neighbour, and is never accepted.
     const int accepted = (cell->extent2 <= opening->angle2 * s2) &
-                         (ss_fmaf(opening->xf, targets->travel2, cell->extent2) <= s2) &
+                         (ss_fmaf(9.0F, targets->travel2, cell->extent2) <= s2) &
                          (point_error + (angle2 >> 1) <= opening->quadrupole);
     const int distant =
         accepted & (targets->extent2 <= opening->distant2 * r2) & (series_error <= opening->series);

@@ -46,7 +46,7 @@ SS_LANE_FN void ss_offset(SsReal* d, const SsPoint* source, const SsReal* high, 
 
 /// Adds m d / s^3, and returns m / s^3.
 SS_LANE_FN SsReal ss_add_point(SsReal* sum, const SsPoint* source, const SsReal* high, const SsReal* low,
-                             float eps2, bool compact) {
+                               float eps2, bool compact) {
     SsReal d[3];
     ss_offset(d, source, high, low, compact);
     const SsReal inv = ss_inv_distance(d, eps2, compact);

@@ -52,7 +52,8 @@ SS_FN SsVote ss_vote(const SsWindowLimits* limits, SsFrame frame, const SsGroup*
     const double turning = limits->turning2 * extent2 * ss_sqrt(extent2) /
                            (cell->point.mass * frame.acceleration * frame.per_kpc);
     const double steps2 = ss_min(turning, crossing);
-    const SsVote vote = {group->count < SS_LEAST_VOTERS ? 0 : group->count, (ss_u32)ss_min(ss_sqrt(ss_max(steps2, 0.0)), SS_VOTES - 1),
+    const SsVote vote = {group->count < SS_LEAST_VOTERS ? 0 : group->count,
+                         (ss_u32)ss_min(ss_sqrt(ss_max(steps2, 0.0)), SS_VOTES - 1),
                          (ss_u32)(ss_double_bits(ss_min(sigma2, 0x1.fp31)) >> 50) - 4 * (1023 - 32)};
     return vote;
 }

@@ -158,7 +158,9 @@ SS_FN SsSlot ss_own_slot(SS_POOL_PARAMETERS) {
     return slot;
 }
 
-SS_FN int ss_places_in(const SsSlot* slot) { return ss_neighbour_places(slot->count, slot->head->group_count); }
+SS_FN int ss_places_in(const SsSlot* slot) {
+    return ss_neighbour_places(slot->count, slot->head->group_count);
+}
 
 SS_FN SS_GLOBAL ss_u32* ss_neighbours_of(const SsSlot* slot, int group) {
     return (SS_GLOBAL ss_u32*)(slot->groups + slot->head->group_count) + group * ss_places_in(slot);

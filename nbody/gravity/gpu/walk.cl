@@ -97,7 +97,8 @@ SS_FN void stack_other_class(Walk* walk, SS_LOCAL Lists* lists, Tree tree, int t
 }
 
 /// Copies this turn's near sources to local memory, and adds its distant ones to the series. Idle
-/// items read too, so that no branch keeps the reads from overlapping. Returns the entry of this item's point.
+/// items read too, so that no branch keeps the reads from overlapping. Returns the entry of this item's
+/// point.
 SS_FN ss_u32 fetch_sources(Walk* walk, SS_LOCAL Lists* lists, Tree tree, Turn turn) {
     const int item = ss_local_id();
     const Queues* queues = &walk->queues;
@@ -218,13 +219,10 @@ SS_KERNEL(SS_GROUP_SIZE) walk_groups(SS_POOL_PARAMETERS) {
     SS_GLOBAL const SsHead* head = slot.head;
     const SsOpening opening = head->opening;
     const int classes = head->classes;
-    const Tree tree = {head,
-                       slot.cells,
-                       slot.points,
-                       slot.eps2,
-                       
-                       classes,
-                       ss_tree_length(*slot.detail, head->frame.per_kpc)};
+    const Tree tree = {head,        slot.cells,
+                       slot.points, slot.eps2,
+
+                       classes,     ss_tree_length(*slot.detail, head->frame.per_kpc)};
     for (ss_u32 number = slot.group; number < head->group_count; number += launch.groups_per_task) {
         Walk walk;
         start_group(&walk, &space.lists, tree, slot.groups[number], &opening);
@@ -233,7 +231,7 @@ SS_KERNEL(SS_GROUP_SIZE) walk_groups(SS_POOL_PARAMETERS) {
             const ss_u32 root = head->class_roots[face_class(&walk, tree, turn)];
             pull = ss_add_class_pull(pull, tree.cells, root, &walk.targets);
         }
-        walk.targets.log_pull = ss_log_pull(&opening, pull, &walk.targets);
+        walk.targets.log_pull = ss_log_pull(pull, &walk.targets);
         walk.bound = ss_neighbour_bound(&opening, &walk.targets);
         walk.neighbours = ss_neighbours_of(&slot, number);
         walk.places = ss_places_in(&slot);

@@ -129,7 +129,8 @@ SS_FN SS_LOCAL unsigned char* bytes_of(SS_LOCAL ss_u32* words) { return (SS_LOCA
 SS_FN int marked_before(SS_LOCAL Lists* lists, int count) {
     ss_u32 sums = 0;
 #pragma unroll
-    for (int i = 0; i < SS_GROUP_SIZE / 4; ++i) sums += 4 * i + 4 <= count ? lists->marks[i] & lists->is_body[i] : 0U;
+    for (int i = 0; i < SS_GROUP_SIZE / 4; ++i)
+        sums += 4 * i + 4 <= count ? lists->marks[i] & lists->is_body[i] : 0U;
     for (int i = count & ~3; i < count; ++i) sums += bytes_of(lists->marks)[i] & bytes_of(lists->is_body)[i];
     return (int)(sums * 0x01010101U >> 24);
 }
