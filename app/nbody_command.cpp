@@ -83,7 +83,7 @@ void match(const Session& session, const NbodyOptions& options, const MatchReque
                             ? ", since the model has no object in some range or lies too far from the data"
                             : ""));
     }
-    log::note(describe_entries(score));
+    if (score.measured_entries > 0) log::note(describe_entries(score));
     Outputs outputs = {explain};
     add_tags(outputs, session, options.run, total_tag(score));
     write_all(outputs);
@@ -140,7 +140,7 @@ void simulate(Session& session, const NbodyOptions& options) {
     if (options.print_histogram)
         outputs.emplace_back(
             [&] { print(stderr, format_histogram(simulation.histogram(), style.enclosed)); });
-    if (outcome.score) log::note(describe_entries(*outcome.score));
+    if (outcome.score && outcome.score->measured_entries > 0) log::note(describe_entries(*outcome.score));
     run.finish(outcome.score ? result_tags(*outcome.score) : "", std::move(outputs));
 }
 

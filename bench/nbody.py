@@ -17,10 +17,23 @@ Row = dict[str, Any]
 DWARF = ["1.0", "0.2", "0.2", "12.0", "0.2"]
 PRODUCTION_GYR = 4.0
 PRODUCTION_BODIES = 40_000
-# About 40 steps, which leave the dwarf as it starts.
+# About 40 steps, which leave the dwarf as it starts. The original needs an hour for a whole run.
 SHORT_GYR = 0.02
 # A quadrupole's operations, in those of a point.
 CELL_COST = 2.1
+# The kernels of each phase. All others build the tree.
+PHASES = {
+    "walk": ("walk_groups",),
+    "neighbours": ("sum_neighbours",),
+    "moving": ("move_bodies", "end_window"),
+}
+LIVE = {
+    "orphan_live.lua": "4.0 1.0 0.2 0.2 12.0 0.2",
+    "orphan_live_core.lua": "4.90652 1 0.386382 0.20556 1.74668 0.0420765 46.125 15.623 -215.279 114.242"
+    " 181.825 353270 1.21041 2.87629",
+}
+WORKUNITS = Path(__file__).resolve().parent.parent / "workunits"
+DATA = WORKUNITS / "orphan_simulated.hist"
 
 
 @dataclass(frozen=True)
@@ -45,6 +58,7 @@ class Setting:
 class Process:
     seconds: float
     evolution_seconds: float
+    core_seconds: float
     peak_megabytes: float
     digest: str
 
@@ -74,92 +88,139 @@ def run_process(command: list[str]) -> Process:
                         digest.update(line)
     timing = re.search(r"<run_time>\s*(\S+)", output)
     return Process(
-        seconds, float(timing[1]) if timing else 0.0, usage.ru_maxrss / 1024, digest.hexdigest()[:12]
+        seconds,
+        float(timing[1]) if timing else 0.0,
+        usage.ru_utime + usage.ru_stime,
+        usage.ru_maxrss / 1024,
+        digest.hexdigest()[:12],
     )
+
+
+def in_turn(commands: dict[str, list[str]], repeats: int) -> list[Row]:
+    """Runs one command after another, so that a change in the machine's speed affects all alike."""
+    runs: dict[str, list[Process]] = {name: [] for name in commands}
+    for _ in range(repeats):
+        for name, command in commands.items():
+            runs[name].append(run_process(command))
+    return [
+        {
+            "program": name,
+            "process_seconds": statistics.median(run.seconds for run in each),
+            "stepping_seconds": statistics.median(run.evolution_seconds for run in each),
+            "cores": statistics.median(run.core_seconds / run.seconds for run in each),
+            "peak_megabytes": max(run.peak_megabytes for run in each),
+            "digests": sorted({run.digest for run in each}),
+        }
+        for name, each in runs.items()
+    ]
+
+
+def by_phase(kernels: dict[str, float]) -> dict[str, float]:
+    phases = {phase: sum(kernels.get(name, 0.0) for name in names) for phase, names in PHASES.items()}
+    return {"tree": sum(kernels.values()) - sum(phases.values()), **phases}
 
 
 @dataclass(frozen=True)
 class Bench:
+    """`baseline` and `original` are the milkyway_nbody of an earlier release and of MilkyWay@home."""
+
     build: Path
     workunit: Path
     repeats: int
+    baseline: Path | None = None
+    original: Path | None = None
 
-    def command(self, flags: list[str], gyr: float, bodies: int, program: Path | None = None) -> list[str]:
-        words = arguments(gyr, bodies)
+    def command(self, flags: list[str], words: list[str], program: Path | None = None) -> list[str]:
         program = program or self.build / "bin" / "milkyway_nbody"
         common = ["-f", str(self.workunit), "--seed", "1", "--timing", "--ignore-checkpoint"]
         return [str(program), *common, *flags, "-np", str(len(words)), "-p", *words]
 
-    def probe(self, setting: Setting, gyr: float, bodies: int, share_of_run: float, steps: int) -> Row:
+    def probe(self, setting: Setting, bodies: int, share_of_run: float, steps: int, members: int = 1) -> Row:
+        """With no steps to time, it gives the errors."""
         job = {
             "workunit": str(self.workunit),
-            "arguments": arguments(gyr, bodies),
+            "arguments": arguments(PRODUCTION_GYR, bodies),
             "share_of_run": share_of_run,
             "steps": steps,
+            "members": members,
+            "errors": steps == 0,
             **vars(setting),
         }
         program = self.build / "bench" / "measure_steps"
-        row: Row = json.loads(subprocess.check_output([program, json.dumps(job)], text=True))
-        return row
-
-    def step(self, setting: Setting, bodies: int, share_of_run: float = 0.0) -> Row:
-        """One step by phase, after a share of the 4 Gyr run."""
-        # Few enough that the dwarf stays as it is, and that a late start stays within the run.
-        steps = max(2, min(10, 400_000 // bodies)) if setting.backend == "cpu" else 40
-        row = self.probe(setting, PRODUCTION_GYR, bodies, share_of_run, steps)
-        pairs = row["interactions"]["points"] + CELL_COST * row["interactions"]["cells"]
-        row["pairs_per_body"] = pairs / bodies
-        row["share_of_ceiling"] = pairs / row["step_seconds"] / row["pair_ceiling"]
+        row = json.loads(subprocess.check_output([program, json.dumps(job)], text=True))
         return {"setting": setting.label(), "state": "stream" if share_of_run else "dwarf", **row}
 
-    def memory(self, bodies: int) -> Row:
-        """The peak of a CPU run of a few steps that writes its bodies."""
-        process = run_process(self.command([*Setting().flags(), "-o", "out.txt"], 0.001, bodies))
-        return {"bodies": bodies, "peak_megabytes": process.peak_megabytes}
-
-    def run_steps(self, gyr: float) -> int:
-        """The time step does not depend on the number of bodies."""
-        return int(self.probe(Setting(), gyr, 100, 0.0, 1)["run_steps"])
-
-    def whole_run(self, setting: Setting) -> Row:
-        command = self.command(
-            [*setting.flags(), "-o", "out.txt", "-z", "out.hist"], PRODUCTION_GYR, PRODUCTION_BODIES
-        )
-        runs = [run_process(command) for _ in range(1 if setting.backend == "cpu" else self.repeats)]
+    def step(self, setting: Setting, bodies: int, share_of_run: float = 0.0, members: int = 1) -> Row:
+        """One member's step by phase, after a share of the 4 Gyr run."""
+        # Whole windows of nearly any length, yet few enough that a late start stays within the run.
+        row = self.probe(setting, bodies, share_of_run, 24 if setting.backend == "cpu" else 120, members)
+        work, window = row["interactions"], row["window"]
+        # A window walks once, and sums the neighbours at its start and after each step.
+        pairs = (work["points"] + CELL_COST * work["cells"] + (window + 1) * work["neighbours"]) / window
         return {
-            "setting": setting.label(),
-            "process_seconds": statistics.median(run.seconds for run in runs),
-            "step_seconds": statistics.median(run.evolution_seconds for run in runs)
-            / self.run_steps(PRODUCTION_GYR),
-            "peak_megabytes": max(run.peak_megabytes for run in runs),
-            "digests": sorted({run.digest for run in runs}),
+            **row,
+            "members": members,
+            "phases": by_phase(row["phases"]),
+            "pairs_per_body": pairs / bodies,
+            "share_of_ceiling": pairs / row["step_seconds"] / row["pair_ceiling"],
         }
+
+    def errors(self, setting: Setting, bodies: int, share_of_run: float) -> Row:
+        row = self.probe(setting, bodies, share_of_run, 0)
+        figures = {
+            f"{kind}_{key}": x for kind in ("force", "drift") for key, x in row[f"{kind}_error"].items()
+        }
+        return {"state": row["state"], "bodies": bodies, **figures}
+
+    def memory(self, bodies: int) -> Row:
+        """The peak of a CPU run of a few windows that writes its bodies."""
+        flags = [*Setting().flags(), "-o", "out.txt"]
+        process = run_process(self.command(flags, arguments(0.005, bodies)))
+        return {"bodies": bodies, "peak_megabytes": process.peak_megabytes}
 
     def set_up(self, setting: Setting) -> Row:
         """A whole process that builds the 4 Gyr workunit and takes no step."""
-        command = self.command([*setting.flags(), "--verify-file"], PRODUCTION_GYR, PRODUCTION_BODIES)
+        words = arguments(PRODUCTION_GYR, PRODUCTION_BODIES)
+        command = self.command([*setting.flags(), "--verify-file"], words)
         seconds = statistics.median(run_process(command).seconds for _ in range(self.repeats))
         return {"setting": setting.label(), "seconds": seconds}
 
-    def against(
-        self, original: Path | None, baseline: Path | None, settings: list[Setting], levels: list[str]
-    ) -> list[Row]:
-        """The programs in turn, each by its own clock. A CPU runs the starting dwarf, and a GPU the whole run."""
-        output = ["-o", "out.txt"]
-        jobs: dict[str, tuple[list[str], float, Path | None]] = {}
+    def runs(self, settings: list[Setting], gyr: float, bodies: int = PRODUCTION_BODIES) -> list[Row]:
+        """Whole processes, each in turn with the baseline's. Only a short run is timed for the original."""
+        words = arguments(gyr, bodies)
+        output = ["-z", "out.hist"] if bodies > PRODUCTION_BODIES else ["-z", "out.hist", "-o", "out.txt"]
+        commands = {}
         for setting in settings:
-            on_cpu = setting.backend == "cpu"
-            gyr = SHORT_GYR if on_cpu else PRODUCTION_GYR
-            if original and on_cpu:
-                jobs["original"] = (["--nthreads", str(setting.threads), *output], gyr, original.resolve())
-            for ours in (replace(setting, simd=level) for level in (levels if on_cpu else ["auto"])):
-                if baseline:
-                    jobs[f"baseline, {ours.label()}"] = ([*ours.flags(), *output], gyr, baseline.resolve())
-                jobs[ours.label()] = ([*ours.flags(), *output], gyr, None)
-        steps = {gyr: self.run_steps(gyr) for _, gyr, _ in jobs.values()}
-        seconds: dict[str, list[float]] = {name: [] for name in jobs}
-        for _ in range(self.repeats):
-            for name, (flags, gyr, program) in jobs.items():
-                process = run_process(self.command(flags, gyr, PRODUCTION_BODIES, program))
-                seconds[name].append(process.evolution_seconds / steps[gyr])
-        return [{"program": name, "step_seconds": statistics.median(each)} for name, each in seconds.items()]
+            flags = [*setting.flags(), *output]
+            commands[setting.label()] = self.command(flags, words)
+            if self.baseline:
+                commands[f"baseline, {setting.label()}"] = self.command(flags, words, self.baseline)
+            if self.original and gyr == SHORT_GYR:
+                flags = ["--nthreads", str(setting.threads), *output]
+                commands["original"] = self.command(flags, words, self.original)
+        return in_turn(commands, self.repeats)
+
+    def tracking(self, settings: list[Setting]) -> list[Row]:
+        """Whole scored runs, without and with the search for the best step."""
+        words = arguments(PRODUCTION_GYR, PRODUCTION_BODIES)
+        with tempfile.TemporaryDirectory() as folder:
+            tracked = replace(self, workunit=Path(folder) / "tracked.lua")
+            tracked.workunit.write_text(
+                self.workunit.read_text().replace("useBestLike = false", "useBestLike = true")
+            )
+            commands = {
+                f"{setting.label()}, {name}": bench.command([*setting.flags(), "-h", str(DATA)], words)
+                for setting in settings
+                for name, bench in (("last step", self), ("best step", tracked))
+            }
+            return in_turn(commands, self.repeats)
+
+    def live(self, settings: list[Setting], name: str) -> list[Row]:
+        """A live workunit with its scoring and tracking, against the simulated histogram."""
+        bench = replace(self, workunit=WORKUNITS / name)
+        output = ["-h", str(DATA), "-z", "out.hist", "-o", "out.txt"]
+        commands = {
+            setting.label(): bench.command([*setting.flags(), *output], LIVE[name].split())
+            for setting in settings
+        }
+        return in_turn(commands, self.repeats)

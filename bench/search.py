@@ -111,8 +111,8 @@ def main() -> None:
                 package, workunit, data, options.backend, workers, options.population, options.generations
             ).measure()
             print(
-                f"{options.backend}, {workers or 'default'} workers: {row['runs']} runs, {row['run_seconds']:.3f} s each, "
-                f"{row['runs_an_hour']:,.0f} an hour",
+                f"{options.backend}, {workers or 'default'} workers: {row['runs']} runs,"
+                f" {row['run_seconds']:.3f} s each, {row['runs_an_hour']:,.0f} an hour",
                 flush=True,
             )
 

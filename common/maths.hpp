@@ -22,7 +22,6 @@ double tanh(double x);
 double exp(double x);
 double exp2(double x);
 double exp10(double x);
-double expm1(double x);
 double log(double x);
 double log10(double x);
 double log1p(double x);

@@ -100,11 +100,6 @@ double exp(double x) { return exp_of_product(1, x); }
 double exp2(double x) { return exp_of_product(ln2, x); }
 double exp10(double x) { return exp_of_product(ln10, x); }
 
-double expm1(double x) {
-    if (std::abs(x) < tiny * tiny) return x;
-    return std::abs(x) < 2 * one_sided ? exponential(x).less_one().high : exp(x) - 1;
-}
-
 double log(double x) { return has_logarithm(x) ? logarithm<2>(x).high : log_at_edge(x); }
 double log10(double x) { return has_logarithm(x) ? (logarithm<2>(x) / ln10).high : log_at_edge(x); }
 

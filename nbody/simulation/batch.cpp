@@ -106,7 +106,7 @@ void Batch::test_device(const cl_util::Engine& engine, const Member& member,
     const Model& model = member.simulation.model();
     if (!engine.gpu || passed.contains(kind_of(model))) return;
     try {
-        nbody::check_device(engine, model.dynamics, model.field, model.bodies.size());
+        nbody::check_device(engine, member.simulation.start());
         passed.insert(kind_of(model));
     } catch (const DeviceError&) {
         throw;

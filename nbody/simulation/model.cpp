@@ -35,6 +35,18 @@ void validate(const Dynamics& dynamics, const SettingNames& names) {
 void validate(const Observation& observation) {
     require(observation.calibration_runs >= 0, "calibrationRuns", "0 or more");
     require(observation.clipping_passes >= 0, "IterMax", "0 or more");
+    // Otherwise every star would be clipped, or every dispersion be 0 or NaN.
+    const auto require_clipping = [](bool used, Clipping clipping, const std::string& prefix) {
+        require(!used || clipping.sigma > 0, prefix + "Sigma", "above 0");
+        require(!used || clipping.correction > 0, prefix + "Correct", "above 0");
+    };
+    require_clipping(observation.use_beta_dispersion || observation.use_beta_mean, observation.beta_clipping,
+                     "Beta");
+    require_clipping(observation.use_velocity_dispersion || observation.use_velocity_mean,
+                     observation.velocity_clipping, "Vel");
+    require_clipping(observation.use_distance, observation.distance_clipping, "Dist");
+    require_clipping(observation.use_proper_motion, observation.proper_motion_clipping, "PM");
+    require_clipping(observation.use_momentum, observation.momentum_clipping, "Momentum");
 }
 
 void validate(const OutputSettings& output) {

@@ -13,7 +13,7 @@ namespace starstream::nbody {
 namespace {
 
 /// Beyond this many, more bodies in a launch gain little on any GPU.
-constexpr std::size_t ample_bodies = 1'300'000;
+constexpr std::size_t ample_bodies = 2'600'000;
 
 /// The share of a device's memory that a batch takes, and that its views take.
 constexpr std::uint64_t batch_share = 4;

@@ -33,14 +33,13 @@ std::vector<Body> test_bodies(std::size_t count, const Softening& softening) {
 
 /// All that two members give in a window of two steps and the step after it, which needs a survey.
 /// A field may end with the job's steps.
-std::vector<double> evidence(const cl_util::Engine& engine, const Dynamics& dynamics,
-                             const ExternalField& field, std::vector<Body> bodies) {
+std::vector<double> evidence(const cl_util::Engine& engine, const Start& job, std::vector<Body> bodies) {
     const Window window = {.first_step = 0, .rule = {.steps = 2, .travel = 0.05}, .left = 1, .start = {}};
-    const std::int64_t steps = std::clamp<std::int64_t>(dynamics.steps, 1, 3);
+    const std::int64_t steps = std::clamp<std::int64_t>(job.dynamics.steps, 1, 3);
     const std::size_t counts[] = {bodies.size(), bodies.size() - bodies.size() / 32};
     Stepper stepper(engine, std::size(counts));
     for (const std::size_t count : counts)
-        stepper.add({dynamics, field, dynamics.time_evolve, std::span(bodies).first(count), 0, &window});
+        stepper.add({job.dynamics, job.field, job.present_time, std::span(bodies).first(count), 0, &window});
 
     std::vector<double> numbers;
     for (std::int64_t step = 0; step < steps; ++step) {
@@ -60,20 +59,19 @@ std::vector<double> evidence(const cl_util::Engine& engine, const Dynamics& dyna
 
 }  // namespace
 
-void check_device(const cl_util::Engine& engine, const Dynamics& dynamics, const ExternalField& field,
-                  std::size_t bodies) {
-    if (!engine.gpu || field.needs_cpu()) return;
+void check_device(const cl_util::Engine& engine, const Start& job) {
+    if (!engine.gpu || job.field.needs_cpu()) return;
     cl_util::Engine cpu = engine;
     cpu.gpu.reset();
     // Beyond 1,024 bodies the spans outgrow a tile, and beyond 4,096 the sort takes a second pass.
-    const std::size_t most = sums_directly(dynamics, bodies) ? 701 : 4300;
+    const std::size_t most = sums_directly(job.dynamics, job.bodies.size()) ? 701 : 4300;
     const std::vector<Body> start =
-        test_bodies(std::clamp<std::size_t>(bodies, 33, most), dynamics.softening);
-    const std::vector<double> expected = evidence(cpu, dynamics, field, start);
+        test_bodies(std::clamp<std::size_t>(job.bodies.size(), 33, most), job.dynamics.softening);
+    const std::vector<double> expected = evidence(cpu, job, start);
     bool agrees = false;
     try {
-        agrees = std::ranges::equal(evidence(engine, dynamics, field, start), expected, {}, ss_double_bits,
-                                    ss_double_bits);
+        agrees =
+            std::ranges::equal(evidence(engine, job, start), expected, {}, ss_double_bits, ss_double_bits);
     } catch (const DivergenceError&) {
         // The CPU stayed finite, so this too is the device's fault.
     }

@@ -106,8 +106,7 @@ private:
 [[nodiscard]] std::vector<Body> evolve(const cl_util::Engine& engine, const Start& start, std::int64_t steps);
 
 /// Evolves a small fixed batch on the engine's GPU and on the CPU, with the same kinds of gravity and
-/// field as a job of so many bodies, and through every kernel. Throws DeviceError unless every bit agrees.
-void check_device(const cl_util::Engine& engine, const Dynamics& dynamics, const ExternalField& field,
-                  std::size_t bodies);
+/// field as the job, and through every kernel. Throws DeviceError unless every bit agrees.
+void check_device(const cl_util::Engine& engine, const Start& job);
 
 }  // namespace starstream::nbody

@@ -75,6 +75,16 @@ def test_an_output_cannot_replace_the_file_behind_an_inputs_logical_name(client,
     assert "-h and -z both name" in client.task_log()
 
 
+def test_a_task_cannot_open_the_sandbox(client, bin_dir, tmp_path):
+    inputs = TASKS["nbody"].stage(tmp_path / "inputs")
+    (inputs / "dwarf.lua").write_text("error('os is ' .. type(os))")
+    client.install(bin_dir / "milkyway_nbody")
+    client.give(TASKS["nbody"], "--lua-debug-libraries", inputs=inputs)
+    client.start("--exit_after_finish")
+    assert client.exit_status() == 13
+    assert "os is nil" in client.task_log()
+
+
 def test_a_bad_command_line_fails_the_task(client, bin_dir):
     client.install(bin_dir / "milkyway_nbody")
     client.give(TASKS["nbody"], "--no-such-flag")

@@ -32,12 +32,12 @@ long double exact_sinpi(long double x) {
 }
 
 const std::vector<Unary> unary = {
-    {"sin", maths::sin, sinl},       {"cos", maths::cos, cosl},    {"tan", maths::tan, tanl},
-    {"asin", maths::asin, asinl},    {"acos", maths::acos, acosl}, {"atan", maths::atan, atanl},
-    {"sinh", maths::sinh, sinhl},    {"cosh", maths::cosh, coshl}, {"tanh", maths::tanh, tanhl},
-    {"exp", maths::exp, expl},       {"exp2", maths::exp2, exp2l}, {"exp10", maths::exp10, exp10l},
-    {"expm1", maths::expm1, expm1l}, {"log", maths::log, logl},    {"log10", maths::log10, log10l},
-    {"log1p", maths::log1p, log1pl}, {"cbrt", maths::cbrt, cbrtl}, {"erf", maths::erf, erfl}};
+    {"sin", maths::sin, sinl},    {"cos", maths::cos, cosl},       {"tan", maths::tan, tanl},
+    {"asin", maths::asin, asinl}, {"acos", maths::acos, acosl},    {"atan", maths::atan, atanl},
+    {"sinh", maths::sinh, sinhl}, {"cosh", maths::cosh, coshl},    {"tanh", maths::tanh, tanhl},
+    {"exp", maths::exp, expl},    {"exp2", maths::exp2, exp2l},    {"exp10", maths::exp10, exp10l},
+    {"log", maths::log, logl},    {"log10", maths::log10, log10l}, {"log1p", maths::log1p, log1pl},
+    {"cbrt", maths::cbrt, cbrtl}, {"erf", maths::erf, erfl}};
 
 const std::vector<Binary> binary = {
     {"pow", maths::pow, powl}, {"atan2", maths::atan2, atan2l}, {"hypot", maths::hypot, hypotl}};

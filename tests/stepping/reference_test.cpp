@@ -1,4 +1,5 @@
-// The tree code in its plainest form. It states the order of every sum, which all back ends keep.
+// The tree code and a window in their plainest form. This states the order of every sum, which all back ends
+// keep.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -8,7 +9,9 @@
 #include "nbody/gravity/formulas/expansion.h"
 #include "nbody/gravity/formulas/frame.h"
 #include "nbody/gravity/formulas/moments.h"
+#include "nbody/gravity/formulas/neighbours.h"
 #include "nbody/gravity/settings.hpp"
+#include "nbody/stepping/move.h"
 #include "tests/stepping/fixtures.hpp"
 #include "tests/support/engines.hpp"
 
@@ -29,15 +32,44 @@ public:
             }
         }
         add_children({0, count_ - 1});
+        accelerations_.resize(count_);
+        visit(0, {});
+        const std::size_t places = ss_neighbour_places(count_, static_cast<int>(lists_.size()));
+        for (List& list : lists_) list.neighbours.resize(std::min(list.neighbours.size(), places));
     }
 
-    [[nodiscard]] std::vector<Vec3> accelerations() const {
+    [[nodiscard]] const std::vector<Vec3>& accelerations() const { return accelerations_; }
+
+    /// The pull of the listed neighbours, for the same bodies at any time of the window.
+    [[nodiscard]] std::vector<Vec3> near_pulls(const std::vector<Body>& bodies, const SsMove& move) const {
+        const auto point = [&](ss_u32 rank) {
+            const Vec3 at = bodies[order_[rank]].position;
+            return ss_body_point(at.x, at.y, at.z, points_[rank].mass, frame_.per_kpc);
+        };
         std::vector<Vec3> result(count_);
-        visit(0, {}, result);
+        for (const auto& [group, compact, neighbours] : lists_) {
+            const SsPoint origin = point(group.first);
+            for (ss_u32 rank = group.first; rank < group.first + group.count; ++rank) {
+                const SsPoint target = ss_near_form(point(rank), origin.high, compact);
+                std::array<float, 3> sum{};
+                for (const auto& [neighbour, eps2] : neighbours) {
+                    const SsPoint source = ss_near_form(point(neighbour), origin.high, compact);
+                    ss_add_point(sum.data(), &source, target.high, target.low, eps2, compact);
+                }
+                const auto pull = [&](int a) { return ss_near_pull(&move, sum[a], frame_.acceleration); };
+                result[order_[rank]] = {pull(0), pull(1), pull(2)};
+            }
+        }
         return result;
     }
 
 private:
+    struct List {
+        SsGroup group;
+        bool compact;
+        std::vector<std::pair<ss_u32, float>> neighbours;  ///< each one's rank and squared softening
+    };
+
     /// That of one group through one softening class.
     struct Walk {
         SsTargets targets{};
@@ -99,7 +131,7 @@ private:
     }
 
     /// `siblings` are those of the ancestors of `pair` within its class, from the root down.
-    void visit(ss_u32 pair, const std::vector<ss_u32>& siblings, std::vector<Vec3>& result) const {
+    void visit(ss_u32 pair, const std::vector<ss_u32>& siblings) {
         const auto run = [&](ss_u32 first, ss_u32 last) {
             return SsRun{static_cast<int>(boxes_[first].first),
                          static_cast<int>(boxes_[last].first + boxes_[last].count) - 1};
@@ -108,9 +140,9 @@ private:
             std::vector<ss_u32> stack = siblings;
             if (!is_mixed(run(pair, pair + 1))) stack.push_back(cell ^ 1U);
             if (boxes_[cell].count <= SS_GROUP_SIZE && !is_mixed(run(cell, cell))) {
-                sum(boxes_[cell], stack, result);
+                sum(boxes_[cell], stack);
             } else {
-                visit(ss_link_index(cells_[cell].link), stack, result);
+                visit(ss_link_index(cells_[cell].link), stack);
             }
         }
     }
@@ -181,12 +213,36 @@ private:
         return terms;
     }
 
-    void sum(const SsGroup& group, const std::vector<ss_u32>& siblings, std::vector<Vec3>& result) const {
+    /// The bodies among the group's points that pull any target but themselves hard enough.
+    [[nodiscard]] List list_neighbours(const SsGroup& group, const std::vector<Walk>& walks,
+                                       bool compact) const {
+        List list = {group, compact, {}};
+        for (const Walk& walk : walks) {
+            const float* origin = walk.targets.origin;
+            const float bound = ss_neighbour_bound(&settings_.opening, &walk.targets);
+            for (const ss_u32 entry : walk.points) {
+                bool is_near = false;
+                for (ss_u32 rank = group.first; entry < SS_CELL_FLAG && rank < group.first + group.count;
+                     ++rank) {
+                    const SsPoint source = ss_near_form(points_[entry], origin, compact);
+                    const SsPoint target = ss_near_form(points_[rank], origin, compact);
+                    std::array<float, 3> unused{};
+                    is_near |= rank != entry && ss_add_point(unused.data(), &source, target.high, target.low,
+                                                             walk.targets.eps2, compact) > bound;
+                }
+                if (is_near) list.neighbours.emplace_back(entry, walk.targets.eps2);
+            }
+        }
+        return list;
+    }
+
+    void sum(const SsGroup& group, const std::vector<ss_u32>& siblings) {
         std::vector<Walk> walks = start_walks(group, siblings);
         for (Walk& walk : walks) make_lists(walk);
         const std::array<float, SS_TERMS> terms = series(walks);
         const float* origin = walks[0].targets.origin;
         const bool compact = ss_is_compact(&settings_.opening, &walks[0].targets, frame_.least_eps2);
+        lists_.push_back(list_neighbours(group, walks, compact));
 
         for (ss_u32 rank = group.first; rank < group.first + group.count; ++rank) {
             const SsPoint target = ss_near_form(points_[rank], origin, compact);
@@ -209,7 +265,7 @@ private:
             const auto total = [&](int a) {
                 return ss_total(distant[a], cells[a], points[a], frame_.acceleration);
             };
-            result[order_[rank]] = {total(0), total(1), total(2)};
+            accelerations_[order_[rank]] = {total(0), total(1), total(2)};
         }
     }
 
@@ -224,7 +280,42 @@ private:
     std::vector<SsCell> cells_;
     std::vector<SsGroup> boxes_;
     std::array<ss_u32, SS_MAX_CLASSES> class_roots_{};
+    std::vector<Vec3> accelerations_;
+    std::vector<List> lists_;
 };
+
+/// The bodies after one window, with no external field.
+std::vector<Body> after_window(Problem problem, WindowRule rule) {
+    std::vector<Body>& bodies = problem.bodies;
+    const SsMove move = {problem.context.timestep, rule.steps, 0, rule.steps, 1, SS_NO_VIEW, 0};
+    const auto for_each_component = [&](const auto& change) {
+        for (std::size_t i = 0; i < bodies.size(); ++i) {
+            for (const auto a : {&Vec3::x, &Vec3::y, &Vec3::z})
+                change(bodies[i].position.*a, bodies[i].velocity.*a, i, a);
+        }
+    };
+    const ReferenceTree tree(problem, rule.travel);
+    for (int taken = 0; taken <= rule.steps; ++taken) {
+        const std::vector<Vec3> near = tree.near_pulls(bodies, move);
+        for_each_component([&](double& x, double& v, std::size_t i, auto a) {
+            if (taken == 0) {
+                v += ss_half_kick(&move, ss_opening_gravity(&move, tree.accelerations()[i].*a, near[i].*a), 0,
+                                  0);
+            } else if (taken < rule.steps) {
+                const double kick = ss_half_kick(&move, near[i].*a, 0, 0);
+                v = (v + kick) + kick;
+            } else {
+                v += ss_first_closing_kick(&move, near[i].*a);
+            }
+            if (taken < rule.steps) x = ss_drift(&move, x, v);
+        });
+    }
+    const ReferenceTree next(problem, rule.travel);
+    for_each_component([&](double&, double& v, std::size_t i, auto a) {
+        v += ss_half_kick(&move, ss_second_closing_gravity(&move, next.accelerations()[i].*a), 0, 0);
+    });
+    return bodies;
+}
 
 TEST(Reference, GivesTheBackEndsBits) {
     for (const auto& [theta, types] : {std::pair{1.0, 1}, {0.5, 1}, {1.0, 2}, {0.7, 5}}) {
@@ -235,6 +326,22 @@ TEST(Reference, GivesTheBackEndsBits) {
         const std::vector<Vec3> expected = ReferenceTree(problem, travel).accelerations();
         EXPECT_EQ(self_gravity(test::cpu_engines().back(), problem, travel), expected);
         EXPECT_EQ(self_gravity(test::device_engines().back(), problem, travel), expected);
+    }
+}
+
+TEST(Reference, GivesTheBitsOfAWindow) {
+    for (const int types : {1, 3}) {
+        const Problem problem = with_types(sphere(1201, {12, -7, 3}), types);
+        const Window window = {.first_step = 0, .rule = {.steps = 3, .travel = 0.02}, .left = 2, .start = {}};
+        const std::vector<Body> expected = after_window(problem, window.rule);
+        for (const cl_util::Engine& engine : {test::cpu_engines().back(), test::device_engines().back()}) {
+            const std::vector<Body> got =
+                nbody::evolve(engine,
+                              {problem.context, problem.external(), problem.context.time_evolve,
+                               problem.bodies, 0, &window},
+                              3);
+            EXPECT_EQ(first_difference(got, expected), std::nullopt) << engine.description;
+        }
     }
 }
 

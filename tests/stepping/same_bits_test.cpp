@@ -103,10 +103,12 @@ TEST(Resume, LookingChangesNothing) {
 }
 
 TEST(SelfTest, PassesOnWorkingDevices) {
-    const Problem problem = in_galaxy(sphere(1));
-    for (const cl_util::Engine& engine : test::device_engines()) {
-        for (const std::size_t bodies : {3, 40'000})
-            EXPECT_NO_THROW(check_device(engine, problem.context, problem.external(), bodies));
+    for (const std::size_t bodies : {3, 5000}) {
+        const Problem problem = in_galaxy(sphere(bodies));
+        for (const cl_util::Engine& engine : test::device_engines()) {
+            EXPECT_NO_THROW(check_device(engine, {problem.context, problem.external(),
+                                                  problem.context.time_evolve, problem.bodies, 0}));
+        }
     }
 }
 

@@ -128,6 +128,8 @@ TEST(Refusal, NamesTheCause) {
         {"settings.criterion = 'Fast'", "none of Exact"},
         {"settings.treeRSize = 0", "'treeRSize'"},
         {"settings.IterMax = 1e300", "'IterMax'"},
+        {"settings.useBetaDisp = true settings.BetaSigma = 0", "'BetaSigma'"},
+        {"settings.useDist = true settings.DistCorrect = -1", "'DistCorrect'"},
         {"with(settings, { Nstep_control = true, Ntsteps = -1 })", "'Ntsteps'"},
         {"with(settings, { LMC = true, LMCmass = 1, LMCscale = 1 })", "reverseOrbit_LMC"},
         {"parts.halo = parts.disk", "'halo' must be a Halo, not Disk"},
