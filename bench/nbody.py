@@ -208,8 +208,10 @@ class Bench:
             tracked.workunit.write_text(
                 self.workunit.read_text().replace("useBestLike = false", "useBestLike = true")
             )
+            data = str(Path(folder) / "data.hist")
+            run_process(self.command([*settings[-1].flags(), "-z", data, "--draw", "1"], words))
             commands = {
-                f"{setting.label()}, {name}": bench.command([*setting.flags(), "-h", str(DATA)], words)
+                f"{setting.label()}, {name}": bench.command([*setting.flags(), "-h", data], words)
                 for setting in settings
                 for name, bench in (("last step", self), ("best step", tracked))
             }
