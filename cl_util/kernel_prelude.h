@@ -9,6 +9,9 @@
 
 /// Opens a kernel that is always launched with work-groups of `size` items.
 #define SS_KERNEL(size) __kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
+/// The same, for a kernel that gains from running `groups` work-groups on one compute unit at once.
+/// CUDA then limits its registers; OpenCL has no way to ask.
+#define SS_DENSE_KERNEL(size, groups) SS_KERNEL(size)
 #define SS_SHARED __local  // declares work-group memory, in a kernel's outermost scope
 #define SS_LOCAL __local   // qualifies a pointer to it
 #define SS_RESTRICT restrict
@@ -22,6 +25,7 @@
 #else
 
 #define SS_KERNEL(size) static __global__ __launch_bounds__(size) void
+#define SS_DENSE_KERNEL(size, groups) static __global__ __launch_bounds__(size, groups) void
 #define SS_SHARED __shared__
 #define SS_LOCAL
 #define SS_RESTRICT __restrict__

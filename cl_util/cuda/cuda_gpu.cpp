@@ -62,7 +62,7 @@ public:
 
     // A sequence becomes a CUDA graph when it comes a second time.
     void launch_sequence(const std::function<void()>& launches) override {
-        if (profiling_ || std::getenv("XG")) return launches();
+        if (profiling_) return launches();
         cuda::Sequence sequence;
         {
             sequence_ = &sequence;

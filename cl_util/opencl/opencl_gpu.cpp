@@ -149,14 +149,8 @@ private:
         const std::size_t length = source.opencl_text.size();
         Owned<cl_program> program = create("clCreateProgramWithSource", cl_.clCreateProgramWithSource,
                                            context_.get(), 1, &text, &length);
-        const cl_int code = cl_.clBuildProgram(
-            program.get(), 1, &ids_.device,
-            (std::string(build_options) +
-             (getenv(("XR_" + std::string(source.name)).c_str())
-                  ? std::string(" -cl-nv-maxrregcount=") + getenv(("XR_" + std::string(source.name)).c_str())
-                  : ""))
-                .c_str(),
-            nullptr, nullptr);
+        const cl_int code =
+            cl_.clBuildProgram(program.get(), 1, &ids_.device, build_options, nullptr, nullptr);
         reset_floating_point_mode();  // the compiler may be a library that has only now been loaded
         if (code != CL_SUCCESS) {
             const std::string build_log =

@@ -12,18 +12,16 @@ constexpr double least_tree_theta = 0.15;
 /// The coefficients and powers are fitted so that the median and 99th-percentile errors stay below
 /// those of MilkyWay@home's most accurate criterion with quadrupoles; see docs/gravity.md.
 SsOpening opening_for(double theta) {
-    const double XQ = std::getenv("XQ") ? std::atof(std::getenv("XQ")) : 1,
-                 XN = std::getenv("XN") ? std::atof(std::getenv("XN")) : 1e-3;
     const double theta2 = theta * theta;
     const double theta6 = theta2 * theta2 * theta2;
     return {.angle2 = static_cast<float>(0.8 * theta2),  // the multipole series diverges beyond 1
             .distant2 = static_cast<float>(0.2 * theta2),
             // Offsets are then good to 1e-4 of the softening, well within the tree's own error.
             .compact2 = theta < 0.6 ? 0.0F : 0x1p22F,
-            .quadrupole = ss_fixed_log2(static_cast<float>(XQ * 0.022 * theta6)),
-            .monopole = ss_fixed_log2(static_cast<float>(XQ * 0.005 * theta6)),
-            .series = ss_fixed_log2(static_cast<float>(XQ * 0.0002 * theta6)),
-            .neighbour = ss_fixed_log2(static_cast<float>(XN * theta2 * theta)),
+            .quadrupole = ss_fixed_log2(static_cast<float>(0.022 * theta6)),
+            .monopole = ss_fixed_log2(static_cast<float>(0.005 * theta6)),
+            .series = ss_fixed_log2(static_cast<float>(0.0002 * theta6)),
+            .neighbour = ss_fixed_log2(static_cast<float>(1e-3 * theta2 * theta)),
             .mean_mass = 0};
 }
 

@@ -2,16 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <numeric>
 
 namespace starstream::nbody {
 namespace {
-double env(const char* n, double d) {
-    const char* s = std::getenv(n);
-    return s ? std::atof(s) : d;
-}
 
 /// The fewest steps that more than this share of the bodies allow at most.
 int quantile(const SsSurvey& survey, double share) {
@@ -30,20 +24,15 @@ SsWindowLimits window_limits(double theta, double timestep, std::size_t bodies) 
     const double per_step2 = theta * theta * theta / (timestep * timestep);
     // More bodies make smaller groups, but each passing body then matters less.
     const double smoothness = std::sqrt(std::sqrt(std::max(static_cast<double>(bodies) / 20'000, 1.0)));
-    return {.crossing2 = env("XC", 0.042) * smoothness * smoothness * per_step2,
-            .turning2 = env("XT", 0.0011) * per_step2};
+    return {.crossing2 = 0.042 * smoothness * smoothness * per_step2, .turning2 = 0.0011 * per_step2};
 }
 
 WindowRule choose_window(const SsSurvey& survey, double timestep) {
     if (std::ranges::max(survey.bodies) == 0) return {};
     // A tenth of the bodies may be past their limit, but hardly any far past it. And where most are near
     // it, as in a cold shear, their errors would make the median's.
-    int steps = std::min(
+    const int steps = std::min(
         {quantile(survey, 0.1), quantile(survey, 0.01) * 2, quantile(survey, 0.5) / 2, longest_window});
-    if (std::getenv("XV"))
-        fprintf(stderr, "K %d (%d %d %d %d)\n", steps, quantile(survey, 0.01), quantile(survey, 0.1),
-                quantile(survey, 0.25), quantile(survey, 0.5));
-    steps = env("XK", steps);
     if (steps <= 1) return {};
 
     // The groups that allow the least are those whose neighbours matter most.

@@ -171,10 +171,6 @@ private:
     void sum_gravity() {
         if (tree_) {
             interactions_ = tree_->walk(run_->clock.travel(), gravity_.data());
-            if (getenv("XV"))
-                fprintf(stderr, "W %d %.0f %.0f\n", run_->clock.window().rule.steps,
-                        (interactions_.points + 2.1 * interactions_.cells) / count_,
-                        1. * interactions_.neighbours / count_);
         } else {
             const auto sum = SS_SIMD_SELECT(engine_.simd, sum_directly);
             engine_.threads->for_ranges(count_, 64, [&](std::size_t begin, std::size_t end, int) {

@@ -88,14 +88,6 @@ public:
         gpu_.read(*views_, bodies.data(), bodies.size_bytes(), view * view_bytes());
     }
 
-    double T[6] = {};
-    ~GpuLeapfrog() {
-        if (getenv("XP") && T[5] > 9)
-            fprintf(stderr, "plans %.0f us: choose %.0f plan %.0f upload %.0f upload+launch %.0f wait %.0f\n",
-                    T[5], 1e6 * T[0] / T[5], 1e6 * T[1] / T[5], 1e6 * T[2] / T[5], 1e6 * T[3] / T[5],
-                    1e6 * T[4] / T[5]);
-    }
-
 private:
     [[nodiscard]] std::size_t view_bytes() const { return sizeof(SsPhase) * gravity_.shape().capacity; }
 
@@ -116,17 +108,10 @@ private:
     void follow_plans(std::span<Run* const> runs, double work, bool settles) {
         for (bool moved = false; !moved;) {
             await_plan();
-            Stopwatch w;
             choose_windows(runs);
-            T[0] += w.seconds();
-            w = {};
             const Plan plan(runs, {work, view_count_}, settles);
-            T[1] += w.seconds();
-            w = {};
             if (plan.launches().empty()) return;
             launch(plan);
-            T[3] += w.seconds();
-            T[5] += 1;
             moved = plan.moves_bodies();
         }
     }
@@ -141,9 +126,7 @@ private:
     }
 
     void launch(const Plan& plan) {
-        Stopwatch w;
         gravity_.set_plan(plan.words());
-        T[2] += w.seconds();
         launched_ = {};
         gpu_.launch_sequence([&] {
             for (const auto& [need, tasks, work] : plan.launches()) {
@@ -161,9 +144,7 @@ private:
 
     void await_plan() {
         if (!running_) return;
-        Stopwatch w;
         std::exchange(running_, nullptr)->wait();
-        T[4] += w.seconds();
         pacer_.observe(running_work_, launched_.seconds());
     }
 

@@ -32,7 +32,7 @@ SS_FN SsVec3 half_kick(const SsMove* move, SsVec3 gravity, SsVec3 field, SsVec3 
     return EACH_AXIS(KICK);
 }
 
-SS_KERNEL(SS_BLOCK_SIZE) move_bodies(SS_POOL_PARAMETERS, SS_GLOBAL SsPhase* views) {
+SS_DENSE_KERNEL(SS_BLOCK_SIZE, 6) move_bodies(SS_POOL_PARAMETERS, SS_GLOBAL SsPhase* views) {
     const SsSlot slot = SS_OWN_SLOT;
     const int rank = slot.group * SS_BLOCK_SIZE + (int)ss_local_id();
     if (rank >= slot.count) return;

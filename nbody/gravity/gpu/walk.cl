@@ -213,7 +213,7 @@ SS_FN void finish_group(Walk* walk, SS_LOCAL Series* series, Tree tree, SS_GLOBA
 }
 
 /// The host does not know the number of groups, so a task's work-groups take them in turn.
-SS_KERNEL(SS_GROUP_SIZE) walk_groups(SS_POOL_PARAMETERS) {
+SS_DENSE_KERNEL(SS_GROUP_SIZE, 12) walk_groups(SS_POOL_PARAMETERS) {
     SS_SHARED Workspace space;
     const SsSlot slot = SS_OWN_SLOT;
     SS_GLOBAL const SsHead* head = slot.head;

@@ -165,7 +165,7 @@ def _hardware_flags(command: argparse.ArgumentParser, backend: str) -> None:
         "--workers",
         type=_count(1, 1024),
         metavar="N",
-        help="evaluations at once (one for each GPU, or else core)",
+        help="evaluations at once (two for each GPU, or else one for each core)",
     )
     add("--nthreads", type=_count(1, 1024), metavar="N", help="for each worker (its share of the cores)")
     add("--backend", choices=("auto", "cpu", "cuda", "opencl"), default=backend, help=f"({backend})")

@@ -66,8 +66,11 @@ class LocalWorker:
 def local_workers(
     problem: Problem, hardware: Hardware, count: int | None, files: FileGuard, stop: Event
 ) -> list[Worker]:
-    """By default one for each GPU, or else as many as the cores hold."""
-    count = count or len(hardware.gpus()) or max(1, _core.available_cores() // (hardware.threads or 1))
+    """By default two for each GPU, or else as many as the cores hold.
+
+    One worker's batch keeps a GPU busy while the other's is being set up or is running out.
+    """
+    count = count or 2 * len(hardware.gpus()) or max(1, _core.available_cores() // (hardware.threads or 1))
     return [LocalWorker(problem, hardware.engine(index, count), files, stop) for index in range(count)]
 
 
