@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The change in energy of the benchmark's dwarf, alone, over 4 Gyr. All programs start from the same bodies."""
+"""The change in energy of the benchmark's dwarf, alone, over 4 Gyr, from the same bodies in each program."""
 
 import argparse
 import subprocess
