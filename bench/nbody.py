@@ -200,6 +200,15 @@ class Bench:
                 commands["original"] = self.command(flags, words, self.original)
         return in_turn(commands, self.repeats)
 
+    def host_share(self, setting: Setting, gyr: float, bodies: int) -> Row:
+        """The cores that a GPU's host uses while stepping: what a run takes beyond one a tenth as long."""
+        short, long = (
+            run_process(self.command([*setting.flags(), "-z", "out.hist"], arguments(time, bodies)))
+            for time in (gyr / 10, gyr)
+        )
+        cores = (long.core_seconds - short.core_seconds) / (long.seconds - short.seconds)
+        return {"setting": setting.label(), "bodies": bodies, "seconds": long.seconds, "host_cores": cores}
+
     def tracking(self, settings: list[Setting]) -> list[Row]:
         """Whole scored runs, without and with the search for the best step."""
         words = arguments(PRODUCTION_GYR, PRODUCTION_BODIES)

@@ -15,6 +15,7 @@ QUICK_PARTS = ("steps", "batch", "errors", "threads", "set-up", "memory", "short
 # These run to the end, and must write the same bytes wherever they run.
 WHOLE_PARTS = ("whole", "million", "tracking", "live", "live-core")
 BATCH_MEMBERS = 32
+LONG_TASKS = ((40.0, PRODUCTION_BODIES), (2.0, 1_000_000))  # Gyr and bodies
 Columns = dict[str, Callable[[Row], object]]
 
 
@@ -91,7 +92,7 @@ def parse_options() -> argparse.Namespace:
         "--parts",
         nargs="+",
         default=(*QUICK_PARTS, "whole"),
-        choices=(*QUICK_PARTS, *WHOLE_PARTS),
+        choices=(*QUICK_PARTS, "host", *WHOLE_PARTS),
         help="what to measure",
     )
     add("--json", type=Path, default=ROOT / "build" / "bench.json", help="where the figures go")
@@ -119,6 +120,7 @@ def measurements(options: argparse.Namespace) -> dict[str, Callable[[], list[Row
         "short": lambda: bench.runs(cpus, SHORT_GYR),
         "whole": lambda: bench.runs(settings, PRODUCTION_GYR),
         "million": lambda: bench.runs(gpus, PRODUCTION_GYR, 1_000_000),
+        "host": lambda: [bench.host_share(gpu, *task) for gpu in gpus for task in LONG_TASKS],
         "tracking": lambda: bench.tracking(settings),
         "live": lambda: bench.live(settings, "orphan_live.lua"),
         "live-core": lambda: bench.live(settings, "orphan_live_core.lua"),

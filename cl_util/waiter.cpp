@@ -23,7 +23,8 @@ Duration WaitSchedule::next_nap(Duration waited) const {
     const Duration sure = forecast * 7 / 8;
     if (waited + shortest_nap < sure) return sure - waited;
     if (waited < shortest_nap) return Duration::zero();
-    return std::clamp(waited / 8, shortest_nap, longest_nap);
+    // The device idles for half a nap on average, since its next work often depends on this.
+    return std::clamp(waited / 32, shortest_nap, longest_nap);
 }
 
 void WaitSchedule::record(Duration busy_for) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <exception>
+#include <map>
+#include <mutex>
 
 #include "cl_util/driver.hpp"
 #include "cl_util/opencl/api.hpp"
@@ -55,7 +57,7 @@ public:
         : DriverGpu(device),
           ids_(ids_of(device)),
           profiling_(profiling),
-          context_(create_context()),
+          context_(shared_context()),
           queue_(create("clCreateCommandQueue", cl_.clCreateCommandQueue, context_.get(), ids_.device,
                         profiling ? CL_QUEUE_PROFILING_ENABLE : 0)),
           staging_buffer_(create_buffer(CL_MEM_ALLOC_HOST_PTR, staging_bytes)) {
@@ -126,11 +128,19 @@ private:
         return handle;
     }
 
-    [[nodiscard]] Owned<cl_context> create_context() const {
+    /// Queues of one context overlap on a device, whereas contexts take turns on it.
+    [[nodiscard]] std::shared_ptr<_cl_context> shared_context() const {
+        static std::mutex mutex;
+        static std::map<cl_device_id, std::weak_ptr<_cl_context>> contexts;
+        const std::scoped_lock lock(mutex);
+        if (auto known = contexts[ids_.device].lock()) return known;
         const std::array<cl_context_properties, 3> properties = {
             CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(ids_.platform), 0};
-        return create("clCreateContext", cl_.clCreateContext, properties.data(), 1, &ids_.device,
-                      log_driver_error, nullptr);
+        std::shared_ptr<_cl_context> context =
+            create("clCreateContext", cl_.clCreateContext, properties.data(), 1, &ids_.device,
+                   log_driver_error, nullptr);
+        contexts[ids_.device] = context;
+        return context;
     }
 
     [[nodiscard]] Owned<void*> create_buffer(cl_mem_flags flags, std::size_t bytes) const {
@@ -253,7 +263,7 @@ private:
     const Api& cl_ = api();
     DeviceIds ids_;
     bool profiling_;
-    Owned<cl_context> context_;
+    std::shared_ptr<_cl_context> context_;
     Owned<cl_command_queue> queue_;
     Owned<void*> staging_buffer_;
     void* staging_ = nullptr;

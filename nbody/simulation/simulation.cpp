@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <mutex>
 #include <utility>
 
 #include "common/log.hpp"
@@ -103,25 +104,29 @@ void Simulation::read(Stepper& stepper, Stepper::Member member, std::int64_t ste
     state_.step = step;
 }
 
-// Several views are scored side by side, and one alone by all the threads.
+// Several views are scored side by side while the next is read, and one alone by all the threads.
 void Simulation::track(Stepper& stepper, Stepper::Member member, std::int64_t step) {
     const std::size_t views = stepper.views(member);
     if (views == 0) return;
     const auto is_star = [](const Body& body) { return !body.dark(); };
     const auto count = static_cast<std::size_t>(std::ranges::count_if(model_.bodies, is_star));
-    viewed_stars_.resize(std::max(viewed_stars_.size(), views * count));
-    const auto stars_of = [&](std::size_t view) {
-        return std::span(viewed_stars_).subspan(view * count, count);
-    };
-    for (std::size_t view = 0; view < views; ++view) stepper.read_stars(member, view, stars_of(view));
 
-    stars_.resize(threads_->size());
+    workspaces_.resize(threads_->size());
     std::vector<double> scores(views, worst_score);
+    std::mutex reading;
     const auto score = [&](std::size_t view, int thread, ThreadPool& threads) {
-        std::vector<Body>& stars = stars_[thread];
-        if (stars.empty()) std::ranges::copy_if(model_.bodies, std::back_inserter(stars), is_star);
+        auto& [phases, stars] = workspaces_[thread];
+        if (stars.empty()) {
+            stars.reserve(count);
+            std::ranges::copy_if(model_.bodies, std::back_inserter(stars), is_star);
+            phases.resize(count);
+        }
+        {
+            const std::scoped_lock lock(reading);
+            stepper.read_stars(member, view, phases);
+        }
         for (std::size_t i = 0; i < count; ++i) {
-            const auto& [position, velocity] = stars_of(view)[i];
+            const auto& [position, velocity] = phases[i];
             if (!is_finite(position) || !is_finite(velocity)) return;  // the next read() says so
             stars[i].position = position;
             stars[i].velocity = velocity;
@@ -145,8 +150,7 @@ void Simulation::track(Stepper& stepper, Stepper::Member member, std::int64_t st
 }
 
 void Simulation::end_pass() {
-    viewed_stars_ = std::vector<SsPhase>();
-    stars_.clear();
+    workspaces_.clear();
     // With no best step to go by, or the same present time, every later pass would repeat this one.
     const bool calibrated = may_repeat() && state_.best_step > 0 && !state_.initial.empty();
     const double present = calibrated ? time_of(state_.best_step) : state_.present_time;

@@ -73,9 +73,12 @@ private:
     std::optional<Scorer> scorer_;
     double best_score_ = worst_score;
 
-    // Kept between calls of track(), which would otherwise spend its time on page faults.
-    std::vector<SsPhase> viewed_stars_;
-    std::vector<std::vector<Body>> stars_;  ///< for each thread
+    /// A thread's room for the stars of a view. Made anew in each track(), its page faults would dominate.
+    struct Workspace {
+        std::vector<SsPhase> phases;
+        std::vector<Body> stars;
+    };
+    std::vector<Workspace> workspaces_;
 };
 
 }  // namespace starstream::nbody

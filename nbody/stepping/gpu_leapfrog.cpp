@@ -60,6 +60,10 @@ public:
             reserve_views(views_for_watching());
         await_plan();
         follow_plans(runs, pacer_.plan_work(seconds), false);
+        if (std::ranges::any_of(runs, &Run::owes_view)) {
+            for (Run* run : runs) run->goal = run->clock.step();
+            follow_plans(runs, 0, false);
+        }
         for (Run* run : runs) prepare_field(*run);
     }
 

@@ -44,8 +44,9 @@ struct Run {
 
     Leapfrog* leapfrog = nullptr;
     int slot = 0;  ///< in its Leapfrog
-    std::vector<std::uint32_t>
-        views;  ///< of the latest advance's watched steps, which end at the present one
+    /// Those of the latest advance's watched steps, which end at the present one.
+    std::vector<std::uint32_t> views;
+    bool owes_view = false;  ///< the last of them is yet to be taken
 };
 
 /// Holds the bodies of one run on the CPU, or of several on a GPU.

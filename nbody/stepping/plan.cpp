@@ -23,10 +23,11 @@ constexpr double launch_work = 5000;
 // What is needed inside a window comes first. The runs so wait for each other at their windows' ends,
 // and build and walk their trees in the same launches.
 Plan::Plan(std::span<Run* const> runs, Limits limits, bool settles) : limits_(limits), settles_(settles) {
-    for (Run* run : runs) members_.push_back({run, settles && !run->clock.is_settled()});
+    for (Run* run : runs) members_.push_back({run, settles ? !run->clock.is_settled() : run->owes_view});
     while (add_launch(Need::neighbours) || add_launch(Need::nothing) || add_launch(Need::end) ||
            add_launch(Need::tree) || add_launch(Need::survey) || add_launch(Need::gravity)) {
     }
+    for (const Member& member : members_) member.run->owes_view = member.owes_look && !settles;
 }
 
 bool Plan::may_leave(const Member& member) const {

@@ -25,6 +25,7 @@ public:
     };
 
     /// A run goes on until its goal, until it needs a choice, or until no view is left for it.
+    /// One that needs a choice may be left owing its last view, which the next plan then takes.
     /// With `settles`, a run at its goal is made ready to be read.
     Plan(std::span<Run* const> runs, Limits limits, bool settles);
 

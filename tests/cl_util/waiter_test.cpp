@@ -36,7 +36,7 @@ TEST(WaitSchedule, AnUnforeseenWaitSleepsAndEndsSoonAfterTheWork) {
     for (Duration work = 1us; work < 10s; work = work * 3 / 2) {
         WaitSchedule schedule;
         const Cost cost = simulate(schedule, work);
-        EXPECT_LE(cost.late, std::clamp<Duration>(work / 8, 20us, 1ms) + 1us) << work.count();
+        EXPECT_LE(cost.late, std::clamp<Duration>(work / 32, 20us, 1ms) + 1us) << work.count();
         EXPECT_LE(cost.awake, 70us + work / 1000) << work.count();
     }
 }

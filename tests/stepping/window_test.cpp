@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <random>
 
 #include "tests/stepping/fixtures.hpp"
 #include "tests/support/engines.hpp"
@@ -134,6 +135,70 @@ TEST(Windows, AViewIsWhatAReadWouldGive) {
             }
         }
         EXPECT_EQ(viewed, 15);
+    }
+}
+
+/// A run's bodies after each of its steps, from the first on.
+std::vector<std::vector<Body>> history_of(const Problem& problem, std::int64_t steps) {
+    Stepper stepper(fast_engine());
+    const Stepper::Member member = problem.add_to(stepper);
+    std::vector<std::vector<Body>> history(steps + 1, problem.bodies);
+    for (std::int64_t step = 1; step <= steps; ++step) {
+        stepper.advance(1);
+        stepper.read(member, history[step]);
+    }
+    return history;
+}
+
+std::vector<Body> viewed_bodies(Stepper& stepper, Stepper::Member member, std::size_t view,
+                                std::vector<Body> bodies) {
+    const std::vector<PhasePoint> points = stepper.read_view(member, view);
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+        bodies[i].position = points[i].position;
+        bodies[i].velocity = points[i].velocity;
+    }
+    return bodies;
+}
+
+// The runs are long enough for views to fall on the steps at which a window is chosen anew.
+TEST(Windows, APoolShowsTheSameBodiesForAnyStridesViewsAndReads) {
+    constexpr std::int64_t last = 110;
+    std::vector<Problem> problems;
+    std::vector<std::vector<std::vector<Body>>> histories;
+    for (const double timestep : {2e-4, 4e-4, 3e-3}) {
+        problems.push_back(in_galaxy(sphere(200, {12, -7, 3})));
+        problems.back().context.timestep = timestep;
+        histories.push_back(history_of(problems.back(), last));
+    }
+    for (const std::uint32_t seed : {1, 2, 3, 4}) {
+        std::mt19937 random(seed);
+        Stepper stepper(test::device_engines().back(), problems.size());
+        std::vector<Stepper::Stride> strides;
+        for (const Problem& problem : problems)
+            strides.push_back({problem.add_to(stepper), 0, static_cast<std::int64_t>(random() % 40)});
+        std::vector<std::int64_t> steps(problems.size());
+        while (std::ranges::min(steps) < last) {
+            for (Stepper::Stride& stride : strides)
+                stride.steps =
+                    std::min(static_cast<std::int64_t>(random() % 30), last - steps[stride.member]);
+            stepper.advance(strides, random() % 4 == 0 ? 0 : 1);
+            for (const auto& [member, taken, watched_from] : strides) {
+                const std::int64_t first_seen = std::max(steps[member] + 1, watched_from);
+                steps[member] += taken;
+                ASSERT_EQ(stepper.views(member), std::max<std::int64_t>(steps[member] + 1 - first_seen, 0));
+                for (std::size_t view = 0; view < stepper.views(member); ++view) {
+                    const std::vector<Body>& expected = histories[member][first_seen + view];
+                    ASSERT_EQ(first_difference(viewed_bodies(stepper, member, view, expected), expected),
+                              std::nullopt)
+                        << "seed " << seed << ", member " << member << ", step " << first_seen + view;
+                }
+            }
+            const std::size_t member = random() % (2 * problems.size());
+            if (member >= problems.size()) continue;
+            std::vector<Body> bodies = problems[member].bodies;
+            stepper.read(member, bodies);
+            ASSERT_EQ(first_difference(bodies, histories[member][steps[member]]), std::nullopt);
+        }
     }
 }
 
