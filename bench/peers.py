@@ -91,7 +91,13 @@ PEERS = (
         (3,),
         pyfalcon_solver,
     ),
-    Peer("jzfmm", "gpu", "pip install 'jax[cuda13]' 'jzfmm[cuda13]'", (2, 3, 4, 5), jzfmm_solver),
+    Peer(
+        "jzfmm",
+        "gpu",
+        "pip install 'jax[cuda13]' 'jzfmm[cuda13]==1.0.1' 'jztree[cuda13]==1.1.0'",
+        (2, 3, 4, 5),
+        jzfmm_solver,
+    ),
 )
 
 
