@@ -12,7 +12,7 @@ using Duration = WaitSchedule::Duration;
 
 constexpr Duration shortest_nap = 20us;  // a shorter sleep costs as much as the time that it frees
 constexpr Duration longest_nap = 1ms;
-constexpr Duration longest_forecast = 20ms;  // bounds the loss when a short wait follows long ones
+constexpr Duration longest_forecast = 40ms;  // bounds the loss when a short wait follows long ones
 constexpr Duration patience = 1h;
 
 }  // namespace

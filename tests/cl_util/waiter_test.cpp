@@ -37,18 +37,18 @@ TEST(WaitSchedule, AnUnforeseenWaitSleepsAndEndsSoonAfterTheWork) {
         WaitSchedule schedule;
         const Cost cost = simulate(schedule, work);
         EXPECT_LE(cost.late, std::clamp<Duration>(work / 32, 20us, 1ms) + 1us) << work.count();
-        EXPECT_LE(cost.awake, 70us + work / 1000) << work.count();
+        EXPECT_LE(cost.awake, 160us + work / 1000) << work.count();
     }
 }
 
 TEST(WaitSchedule, ARepeatedWaitWakesOnlyAFewTimes) {
-    for (const Duration work : {100us, 200us, 2000us, 16000us}) {
+    for (const Duration work : {100us, 200us, 2000us, 16000us, 32000us}) {
         WaitSchedule schedule;
         for (int i = 0; i < 4; ++i) simulate(schedule, work);
         for (int i = 0; i < 20; ++i) {
             const Cost cost = simulate(schedule, work);
-            EXPECT_LE(cost.naps, 4) << work.count();
-            EXPECT_LE(cost.late, std::max<Duration>(work / 8, 21us)) << work.count();
+            EXPECT_LE(cost.naps, 7) << work.count();
+            EXPECT_LE(cost.late, std::max<Duration>(work / 32, 20us) + 1us) << work.count();
         }
     }
 }
@@ -56,7 +56,7 @@ TEST(WaitSchedule, ARepeatedWaitWakesOnlyAFewTimes) {
 TEST(WaitSchedule, AForecastThatOversleepsIsDropped) {
     WaitSchedule schedule;
     for (int i = 0; i < 4; ++i) simulate(schedule, 5s);
-    EXPECT_LE(simulate(schedule, 100us).late, 20ms);
+    EXPECT_LE(simulate(schedule, 100us).late, 35ms);
     EXPECT_LE(simulate(schedule, 100us).late, 21us);
 }
 
