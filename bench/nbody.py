@@ -202,9 +202,10 @@ class Bench:
 
     def host_share(self, setting: Setting, gyr: float, bodies: int) -> Row:
         """The cores that a GPU's host uses while stepping: what a run takes beyond one a tenth as long."""
-        short, long = (
+        # The first run lets the driver cache its kernels.
+        _, short, long = (
             run_process(self.command([*setting.flags(), "-z", "out.hist"], arguments(time, bodies)))
-            for time in (gyr / 10, gyr)
+            for time in (SHORT_GYR, gyr / 10, gyr)
         )
         cores = (long.core_seconds - short.core_seconds) / (long.seconds - short.seconds)
         return {"setting": setting.label(), "bodies": bodies, "seconds": long.seconds, "host_cores": cores}
