@@ -46,23 +46,23 @@ public:
                 meet_needs();
                 move(run.clock.leave(), nullptr);
                 if (run.clock.step() < run.watched_from) continue;
-                view_.resize(count_);
-                read_present(run, view_);
+                view_ = read_present(run, view_room_);
                 run.views = {0};
             } while (run.clock.step() < run.goal && run.views.empty() && watch.seconds() < seconds);
         });
     }
 
-    void read_present(Run& run, std::span<SsPhase> bodies) override {
-        if (!run.clock.is_settled()) {
-            meet_needs();
-            move(run.clock.look(), bodies.data());
-        }
-        if (run.clock.is_settled()) read_start(run, bodies);
+    std::span<const SsPhase> read_present(Run& run, std::vector<SsPhase>& room) override {
+        if (run.clock.is_settled()) return starts_;
+        meet_needs();
+        const SsMove look = run.clock.look();
+        if (!run.clock.is_settled()) room.resize(count_);
+        move(look, run.clock.is_settled() ? nullptr : room.data());
+        return run.clock.is_settled() ? starts_ : room;
     }
 
-    void read_start(const Run& /*run*/, std::span<SsPhase> bodies) override {
-        std::ranges::copy(starts_, bodies.begin());
+    std::span<const SsPhase> read_start(const Run& /*run*/, std::vector<SsPhase>& /*room*/) override {
+        return starts_;
     }
 
     void read_view(const Run& run, std::uint32_t /*view*/, std::span<SsPhase> bodies) override {
@@ -190,7 +190,8 @@ private:
     std::function<Vec3(Vec3)> function_;
     std::size_t count_ = 0;
     std::vector<SsPhase> starts_;
-    std::vector<SsPhase> view_;
+    std::vector<SsPhase> view_room_;
+    std::span<const SsPhase> view_;
     ss_u32 magnitude_sum_ = 0;
 
     // In key order, as Block describes them.

@@ -67,7 +67,7 @@ public:
         for (Run* run : runs) prepare_field(*run);
     }
 
-    void read_present(Run& run, std::span<SsPhase> bodies) override {
+    std::span<const SsPhase> read_present(Run& run, std::vector<SsPhase>& room) override {
         if (!run.clock.is_settled()) {
             const SsMove next = run.clock.present_move();
             if (next.taken > 0 && next.taken < next.window) reserve_views(1);
@@ -75,16 +75,20 @@ public:
             Run* const only = &run;
             follow_plans({&only, 1}, 0, true);
         }
-        if (run.failure) return;
-        if (run.clock.is_settled()) return read_start(run, bodies);
-        std::vector<SsPhase> view(bodies.size());
+        if (run.failure) return {};
+        if (run.clock.is_settled()) return read_start(run, room);
+        std::vector<SsPhase> view(run.view_places.size());
         read_view(run, 0, view);
-        for (std::size_t i = 0; i < bodies.size(); ++i) bodies[i] = view[run.view_places[i]];
+        room.resize(view.size());
+        for (std::size_t i = 0; i < view.size(); ++i) room[i] = view[run.view_places[i]];
+        return room;
     }
 
-    void read_start(const Run& run, std::span<SsPhase> bodies) override {
+    std::span<const SsPhase> read_start(const Run& run, std::vector<SsPhase>& room) override {
         await_plan();
-        gravity_.read_starts(run.slot, bodies);
+        room.resize(run.view_places.size());
+        gravity_.read_starts(run.slot, room);
+        return room;
     }
 
     void read_view(const Run& /*run*/, std::uint32_t view, std::span<SsPhase> bodies) override {

@@ -132,8 +132,9 @@ bool Stepper::has_failed(Member member) const { return runs_.at(member)->failure
 
 void Stepper::read(Member member, std::span<Body> bodies, Window* window) {
     Run& run = *runs_.at(member);
-    std::vector<SsPhase> phases(bodies.size());
-    run.attempt([&] { run.leapfrog->read_present(run, phases); });
+    std::vector<SsPhase> room;
+    std::span<const SsPhase> phases;
+    run.attempt([&] { phases = run.leapfrog->read_present(run, room); });
     rethrow_failure(run);
     for (std::size_t i = 0; i < phases.size(); ++i) {
         if (is_finite(phases[i].position) && is_finite(phases[i].velocity)) continue;
@@ -141,14 +142,15 @@ void Stepper::read(Member member, std::span<Body> bodies, Window* window) {
                                           i + 1, run.clock.step()));
     }
     // Nothing is overwritten until the device has given all.
-    std::vector<SsPhase> starts(window != nullptr && !run.clock.is_settled() ? bodies.size() : 0);
-    if (!starts.empty()) run.leapfrog->read_start(run, starts);
+    std::vector<SsPhase> start_room;
+    std::span<const SsPhase> starts;
+    if (window != nullptr && !run.clock.is_settled()) starts = run.leapfrog->read_start(run, start_room);
     for (std::size_t i = 0; i < phases.size(); ++i) {
         bodies[i].position = phases[i].position;
         bodies[i].velocity = phases[i].velocity;
     }
     if (window == nullptr) return;
-    phases = std::vector<SsPhase>();
+    room = std::vector<SsPhase>();
     *window = run.clock.window();
     window->start.reserve(starts.size());
     for (const SsPhase& start : starts) window->start.push_back({start.position, start.velocity});
