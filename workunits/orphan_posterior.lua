@@ -2,15 +2,17 @@
 -- bounds of orphan_posterior.toml. docs/posterior.md has the command.
 --
 -- The Galaxy, the dwarf and the grid are those of orphan_live.lua. But a run ends today, where that one runs on
--- and seeks its best step. No step is longer than a megayear, and a dwarf that needs too many is an error.
+-- and seeks its best step. No step is longer than 2 Myr, and a dwarf that needs too many is an error.
+-- COARSENESS lengthens the step by that factor, for early rounds. It changes no dwarf's count for MOST_STEPS.
 --
 -- Arguments: TIME BARYON_RADIUS RADIUS_RATIO BARYON_MASS MASS_RATIO B R VX VY VZ LMC_MASS BODIES MOST_STEPS
--- Typical:   4 0.2 0.2 12 0.2  45.8 21.5 -185.5 54.7 147.4 449865.888  40000 150000
+--            COARSENESS
+-- Typical:   4 0.2 0.2 12 0.2  45.8 21.5 -185.5 54.7 147.4 449865.888  40000 150000 1
 -- Units: Gyr, kpc, degrees, 222288.47 solar masses.
 nbodyMinVersion = "1.94"
 
 local words = { ... }
-assert(#words == 13, "orphan_posterior.lua takes 13 arguments")
+assert(#words == 14, "orphan_posterior.lua takes 14 arguments")
 for index, word in ipairs(words) do
   words[index] = assert(tonumber(word), "argument " .. index .. " is not a number")
 end
@@ -20,7 +22,7 @@ local stars = { a = words[2], m = words[4] }
 local dark = { a = stars.a / radiusRatio * (1 - radiusRatio), m = stars.m / massRatio * (1 - massRatio) }
 local today = { l = 258, b = words[6], r = words[7], vx = words[8], vy = words[9], vz = words[10] }
 local lmc = { mass = words[11], scale = 15, cutoff = 16, coulomb = 15 }
-local count, mostSteps = words[12], words[13]
+local count, mostSteps, coarseness = words[12], words[13], words[14]
 local starCount = floor(count / 2)
 
 -- a^3 over the mass of one sphere plus the other's mass inside a.
@@ -29,10 +31,10 @@ local function inverseDensity(own, other)
   return own.a ^ 3 / (inside + own.m)
 end
 
--- A diffuse dwarf would allow a step that is too long for its orbit, which needs about a megayear.
+-- A diffuse dwarf would allow a step that is too long for its orbit, which turns by 2 degrees in 2 Myr.
 local ofStars, ofDark = inverseDensity(stars, dark), inverseDensity(dark, stars)
 local longest = 0.01 * (pi_4_3 * (ofStars < ofDark and ofStars or ofDark)) ^ 0.5
-local steps = ceil(time / (longest < 0.001 and longest or 0.001))
+local steps = ceil(time / (longest < 0.002 and longest or 0.002))
 assert(steps <= mostSteps, "the dwarf is too dense: it needs over " .. mostSteps .. " steps")
 
 local starModel = Dwarf.plummer{ mass = stars.m, scaleLength = stars.a }
@@ -49,7 +51,7 @@ end
 function makeContext()
   local clip, unclip = 2.5, 1.111
   return NBodyCtx.create{
-    timeEvolve = time, timeBack = time, timestep = time / steps,
+    timeEvolve = time, timeBack = time, timestep = time / ceil(steps / coarseness),
     eps2 = calculateEps2Dwarf(starModel, starCount),
     criterion = "TreeCode", theta = 1.0, useQuad = true,
     b = today.b, r = today.r, vx = today.vx, vy = today.vy, vz = today.vz,

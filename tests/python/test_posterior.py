@@ -54,6 +54,9 @@ def test_the_intervals_hold_the_truth_of_100_mocks_at_their_rates(data, capsys):
         low, high = entry["interval95"]
         assert low < entry["interval68"][0] < entry["median"] < entry["interval68"][1] < high
         assert abs(entry["median"] - truth) < 0.75 * (high - low)
+    for test in found["calibration"]["derived"].values():
+        assert test["intervals"] == "right" and test["width_over_prior"] < 0.5
+    assert list(found["calibration"]["derived"]) == ["total_mass", "mass_within_300pc"]
     assert "Calibration on 100 held-out mocks: passed" in printed
     samples = np.genfromtxt("posterior/samples.csv", delimiter=",", names=True)
     assert samples["total_mass"] == pytest.approx(
@@ -88,6 +91,20 @@ def test_a_bank_grows_and_serves_other_data_without_new_runs(data, capsys):
     earlier = result()
     assert main(words("other.hist", "--runs", 8)) == 0
     assert earlier in [json.loads(path.read_text()) for path in Path("posterior").glob("posterior.*.json")]
+
+
+def test_a_bank_that_is_only_filled_gives_its_posterior_later_without_new_runs(data, capsys):
+    command = words(data, "--runs", 24, "--check", "2,bodies=800", "--workers", 1, "--nthreads", 1)
+    assert main([*command, "--runs-only"]) == 0
+    assert "holds all 28 runs, of which 28 are new" in capsys.readouterr().out
+    assert [path.name for path in Path("posterior").iterdir()] == ["bank.sqlite"]
+    assert main(command) == 0
+    found = result()
+    assert (found["runs"], found["new_runs"], found["rounds"][0]["runs"]) == (28, 0, 24)
+    (check,) = found["checks"]
+    point = found["best"]["parameters"] | {"bodies": 800}
+    assert [json.loads(row[1]) for row in rows()].count(list(point.values())) == check["runs"] == 2
+    assert sum(check["mean_terms"].values()) == pytest.approx(check["mean_likelihood"])
 
 
 def test_a_killed_bank_resumes_under_mpi_with_the_same_runs(data):

@@ -11,17 +11,20 @@ from starstream.fit.posterior.calibration import Calibration, calibrate, held_ou
 from starstream.fit.posterior.entries import Table
 from starstream.fit.posterior.inference import Inference
 from starstream.fit.posterior.likelihood import Likelihood
+from starstream.fit.posterior.progress import Progress
+from starstream.fit.posterior.region import Region
 from starstream.fit.posterior.rounds import Box
 from starstream.fit.posterior.sampler import Samples, anneal
 from starstream.fit.space import Parameter
 from toy_stream import ENTRIES
 
 BOX = Box([Parameter(name, 0, 1) for name in ("mass", "length", "time")])
+CUBE = BOX.region
 
 
 @pytest.fixture(scope="module")
 def inference():
-    return Inference(ENTRIES, toy_stream.bank(150), 1, np.ones(3))
+    return Inference(ENTRIES, toy_stream.bank(150), CUBE, 1)
 
 
 @pytest.fixture
@@ -37,7 +40,8 @@ def test_the_sampler_gives_separate_modes_their_shares(random):
     modes = [stats.multivariate_normal([x, x, 0.5], width**2) for x, width in ((0.2, 0.01), (0.7, 0.03))]
 
     def log_likelihood(places):
-        return np.logaddexp(np.log(0.3) + modes[0].logpdf(places), np.log(0.7) + modes[1].logpdf(places))
+        both = np.logaddexp(np.log(0.3) + modes[0].logpdf(places), np.log(0.7) + modes[1].logpdf(places))
+        return np.where(CUBE.holds(places), both, -np.inf)
 
     prior = random.random((4096, 3))
     places = anneal(log_likelihood, Samples(prior, log_likelihood(prior)), 1, 512, random)[-1].places
@@ -71,9 +75,7 @@ def test_the_likelihood_is_student_s_t_of_errors_and_scatter(random):
 
 
 def test_larger_errors_of_the_data_widen_the_posterior(inference, random):
-    vague = Inference(
-        dataclasses.replace(ENTRIES, errors=6 * ENTRIES.errors), toy_stream.bank(150), 1, np.ones(3)
-    )
+    vague = Inference(dataclasses.replace(ENTRIES, errors=6 * ENTRIES.errors), toy_stream.bank(150), CUBE, 1)
     values = observed([0.5, 0.7, 0.3], inference, random)
     sharp, wide = (
         each.posterior(values, random, quick=True).places[:, 0].std() for each in (inference, vague)
@@ -97,15 +99,14 @@ def test_models_that_fail_are_excluded(random):
     table = toy_stream.bank(150)
     failed = table.places[:, 2:] > 0.6
     inference = Inference(
-        ENTRIES, dataclasses.replace(table, values=np.where(failed, np.nan, table.values)), 1, np.ones(3)
+        ENTRIES, dataclasses.replace(table, values=np.where(failed, np.nan, table.values)), CUBE, 1
     )
     found = inference.posterior(observed([0.5, 0.7, 0.15], inference, random), random, quick=True)
     assert interval(found.places[:, 2], 0.95) == pytest.approx([0.15, 0.15], abs=0.06)
 
 
 def test_data_that_no_model_fits_are_told_from_those_that_one_does(inference, random):
-    mocks = toy_stream.bank(10, seed=2)
-    calibration = calibrate(inference, (mocks[row] for row in range(10)), 1)
+    calibration = calibrate(inference, toy_stream.bank(10, seed=2), Progress())
     values = observed([0.5, 0.7, 0.3], inference, random)
     assert diagnosis.of_fit(inference.posterior(values, random, quick=True).misfit, 20, calibration) == []
     values[:12:2] *= 3
@@ -125,11 +126,46 @@ def test_a_bound_is_told_from_the_edge_of_a_narrowed_box(random):
     assert (narrowed[0].kind, narrowed[0].parameter) == ("narrowed too far", None)
 
 
+def ridge(random, count=4000):
+    """Samples in which the sum of the first two of four parameters is known far better than either."""
+    places = random.random((count, 4))
+    places[:, 0] = 0.1 + 0.8 * places[:, 0]
+    places[:, 1] = 1 - places[:, 0] + random.normal(0, 0.01, count)
+    return places
+
+
+def test_a_region_follows_a_ridge_and_is_drawn_from_uniformly(random):
+    region = Region.from_lists(Region.around([ridge(random)], random).as_lists())
+    assert region.holds(ridge(random)).mean() > 0.995
+    cube = random.random((50_000, 4))
+    rejected, drawn = cube[region.holds(cube)], region.draw(4200, np.random.default_rng(1))
+    assert len(rejected) < 0.2 * len(cube) and region.holds(drawn).all()
+    for normal in (*np.eye(4), *region.normals):
+        assert stats.ks_2samp(drawn @ normal, rejected @ normal).pvalue > 1e-3
+    assert (region.draw(7, np.random.default_rng(1)) == drawn[:7]).all()
+
+
+def test_a_posterior_that_reaches_a_cut_corner_is_not_sound(random):
+    box = Box([Parameter(name, 0, 1) for name in "abcd"], Region.around([ridge(random)], random))
+    assert diagnosis.of_planes(ridge(random), box) == []
+    moved = ridge(random) + np.array([0, 0.035, 0, 0])
+    (problem,) = diagnosis.of_planes(moved[box.region.holds(moved)], box)
+    assert problem.kind == "narrowed too far"
+
+
+def test_a_derived_quantity_follows_its_own_power(inference, random):
+    values = observed([0.5, 0.7, 0.3], inference, random)
+    twice = inference.deriving([lambda places: 2 * places[:, 0]]).tempered(np.array([1, 1, 1, 0.25]))
+    mass, *_, derived = twice.posterior(values, random, quick=True).quantities.T
+    assert derived.std() / mass.std() == pytest.approx(4, rel=0.25)
+    assert stats.spearmanr(mass, derived).statistic > 0.999
+
+
 def test_intervals_that_miss_too_often_fail_the_calibration():
-    calibration = Calibration(np.array([[68, 45, 90], [95, 80, 100]]), np.ones(3), np.ones(100))
+    calibration = Calibration(np.array([[68, 45, 90], [95, 80, 100]]), np.ones(3), np.ones(3), np.ones(100))
     assert calibration.too_narrow.tolist() == [False, True, False]
     assert calibration.too_wide.tolist() == [False, False, True]
-    assert "length" in diagnosis.of_calibration(calibration, BOX)[0].message
+    assert "length" in diagnosis.of_calibration(calibration, ["mass", "length", "time"])[0].message
 
 
 @pytest.mark.parametrize(("runs", "mocks"), [(60, 20), (300, 100), (4500, 150), (30_000, 200)])

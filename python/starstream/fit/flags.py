@@ -121,6 +121,7 @@ def _posterior_flags(command: argparse.ArgumentParser) -> None:
     }
     add("--narrow", **rounds, help="an earlier round, which narrows the box; it may change fixed arguments")
     add("--check", **rounds, help="run the best model N times more, and compare that with the bank")
+    add("--runs-only", action="store_true", help="fill the bank, and leave the posterior for later")
     add("--seed", type=int, default=1, metavar="N", help="of the points, and of every simulation (1)")
 
 

@@ -1,6 +1,6 @@
 """The test of a posterior's intervals, on mock observations of runs that the learning never saw."""
 
-from collections.abc import Iterable
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,17 +10,23 @@ from scipy.stats import binom
 from starstream._common import Floats
 from starstream.fit.posterior.entries import Table
 from starstream.fit.posterior.inference import Inference
+from starstream.fit.posterior.progress import Progress
 
 LEVELS = (0.68, 0.95)
 LEAST_MOCKS = 100
 _MOST_MOCKS = 200
 _FALSE_ALARMS = 0.01
-"""The chance that right intervals fail the test, for all parameters and both levels together."""
+"""The chance that right intervals fail the test, for all quantities and both levels together."""
 
 
 def interval(samples: Floats, level: float) -> Floats:
     """The central one, along the first axis."""
     return np.quantile(samples, [(1 - level) / 2, (1 + level) / 2], axis=0)
+
+
+def width(samples: Floats) -> Floats:
+    """Of the 68% interval."""
+    return np.asarray(np.ptp(interval(samples, LEVELS[0]), axis=0))
 
 
 def held_out(table: Table) -> NDArray[np.bool_]:
@@ -33,9 +39,11 @@ def held_out(table: Table) -> NDArray[np.bool_]:
 @dataclass(frozen=True)
 class Calibration:
     hits: NDArray[np.int64]
-    """For each level and parameter, the mocks whose interval holds the truth."""
+    """For each level and quantity, the mocks whose interval holds the truth."""
     widths: Floats
-    """For each parameter, the median width of the 68% interval in the unit cube."""
+    """For each quantity, the median width of the 68% interval."""
+    box_widths: Floats
+    """The same without any data."""
     misfits: Floats
     """Of each mock."""
 
@@ -58,20 +66,20 @@ class Calibration:
         return np.asarray((self.hits > self.allowed[:, 1:]).any(axis=0))
 
 
-def calibrate(inference: Inference, mocks: Iterable[Table], seed: int) -> Calibration:
-    """Each of `mocks` is one row. One that gets no posterior is a miss."""
-    hits, widths, misfits = [], [], []
-    for index, mock in enumerate(mocks):
-        random = np.random.default_rng([seed, 2, index])
-        values = inference.likelihood.observed(mock.values, random)
-        found = inference.posterior(values, random, quick=True)
-        if found is None:
-            hits.append(np.zeros((len(LEVELS), len(mock.places)), bool))
-            widths.append(np.ones(len(mock.places)))
-            misfits.append(np.nan)
-            continue
-        intervals = [interval(found.places, level) for level in LEVELS]
-        hits.append(np.array([(low <= mock.places) & (mock.places <= high) for low, high in intervals]))
-        widths.append(intervals[0][1] - intervals[0][0])
-        misfits.append(found.misfit)
-    return Calibration(np.sum(hits, axis=0), np.median(widths, axis=0), np.array(misfits))
+def calibrate(inference: Inference, mocks: Table, progress: Progress) -> Calibration:
+    found = progress.each_mock(functools.partial(_test, inference), mocks, "Testing on mocks")
+    hits, widths, misfits = zip(*found, strict=True)
+    box_widths = width(inference.quantities(inference.prior))
+    return Calibration(np.sum(hits, axis=0), np.median(widths, axis=0), box_widths, np.array(misfits))
+
+
+def _test(inference: Inference, index: int, mock: Table) -> tuple[NDArray[np.bool_], Floats, float]:
+    """The hits, the widths and the misfit. A mock that gets no posterior is a miss."""
+    random = np.random.default_rng([inference.seed, 2, index])
+    found = inference.posterior(inference.likelihood.observed(mock.values, random), random, quick=True)
+    (truth,) = inference.quantities(mock.places[None])
+    if found is None:
+        return np.zeros((len(LEVELS), len(truth)), bool), width(inference.quantities(inference.prior)), np.nan
+    intervals = [interval(found.quantities, level) for level in LEVELS]
+    hits = np.array([(low <= truth) & (truth <= high) for low, high in intervals])
+    return hits, width(found.quantities), found.misfit

@@ -7,8 +7,10 @@ from typing import Any
 from starstream._common import FileGuard, checked_seed
 from starstream.errors import InputError
 from starstream.fit.posterior import output, report
+from starstream.fit.posterior.progress import allowed_cores
+from starstream.fit.posterior.rounds import Plan
 from starstream.fit.posterior.runs import BankProblem, Probe, Source, local_source
-from starstream.fit.posterior.study import Plan, Study
+from starstream.fit.posterior.study import Study
 from starstream.fit.problems import WorkunitProblem
 from starstream.fit.space import Parameter, read_bounds
 from starstream.fit.workers import Hardware, Ranks, local_workers
@@ -22,12 +24,21 @@ def run(options: Namespace, ranks: Ranks | None) -> None:
     entries = read_bounds(options.bounds).values()
     words = tuple(entry if isinstance(entry, str) else None for entry in entries)
     problem = WorkunitProblem(options.input_file, options.histogram_file, seed, words)
-    plan = Plan(options.runs, options.narrow, options.check, options.both_beta_signs, seed, options.quiet)
+    cores = allowed_cores(options.workers, options.nthreads)
+    plan = Plan(
+        options.runs, options.narrow, options.check, options.both_beta_signs, seed, options.quiet, cores
+    )
     study = Study(problem, [entry for entry in entries if isinstance(entry, Parameter)], plan, files)
     path = options.bank or options.output / output.BANK
     folders = output.prepare(options.output, path, plan.both_beta_signs, files)
     with study.open_bank(path) as bank:
-        found = study.run(bank, _source(options, problem, study.probe, files, ranks, Event()))
+        source = _source(options, problem, study.probe, files, ranks, Event())
+        if options.runs_only:
+            effort = study.fill(bank, source)
+            counts = f"{effort.new_runs} are new and {effort.failures.total()} failed"
+            print(f"{path} holds all {effort.runs} runs, of which {counts}")
+            return
+        found = study.run(bank, source)
         for folder, result in zip(folders, map(output.Result, found), strict=True):
             result.write(folder)
             if folder != options.output:

@@ -1,6 +1,7 @@
 """Why a posterior, or one of its intervals, cannot be trusted."""
 
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from scipy.stats import chi2
 
 from starstream._common import Floats
 from starstream.fit.posterior.calibration import LEAST_MOCKS, Calibration
+from starstream.fit.posterior.emulator import LEAST_VALUES
+from starstream.fit.posterior.entries import Table
 from starstream.fit.posterior.findings import Check, Problem
 from starstream.fit.posterior.rounds import Box
 
@@ -35,8 +38,17 @@ def of_bank(successes: int, learnt_from: int, box: Box) -> list[Problem]:
     return [small_bank(f"{needs}, and has {successes} that did not fail")]
 
 
-def of_calibration(calibration: Calibration, box: Box) -> list[Problem]:
-    names = [p.name for p, failed in zip(box.free, calibration.too_narrow, strict=True) if failed]
+def of_unlearnable(table: Table) -> list[Problem]:
+    """`table` has the entries that the emulator leaves out."""
+    count, never = table.values.shape[1], int(np.isnan(table.values).all(axis=0).sum())
+    if never:
+        return [no_fit(f"every run leaves {never} of their values empty, as too few bodies can")]
+    cause = f"for {count} of the data's values, fewer than {LEAST_VALUES} runs have one"
+    return [small_bank(cause)] if count else []
+
+
+def of_calibration(calibration: Calibration, quantities: Sequence[str]) -> list[Problem]:
+    names = list(itertools.compress(quantities, calibration.too_narrow))
     cause = f"on mocks, the intervals of {', '.join(names)} miss the truth too often"
     return [small_bank(cause)._replace(kind="not calibrated")] if names else []
 
@@ -56,13 +68,17 @@ def of_fit(misfit: float, count: int, calibration: Calibration) -> list[Problem]
     ]
 
 
-def of_check(check: Check, box: Box) -> list[Problem]:
-    """Half a standard deviation is allowed, and three times the noise of the runs' mean."""
+def of_check(check: Check, quantities: Sequence[str]) -> list[Problem]:
+    """A change may cost half a standard deviation, and three times the noise of the runs' mean.
+
+    Without one, the shifts are the emulator's error, which the posterior's width allows for.
+    """
+    allowed = 0.5 + 3 / np.sqrt(len(check.scores)) if check.plan.changes else 3
     changes = "".join(f" with {name} = {value:g}" for name, value in check.plan.changes.items())
     if check.shifts is None:
         cause = "fill other bins"
-    elif (largest := abs(check.shifts).max()) > 0.5 + 3 / np.sqrt(len(check.scores)):
-        cause = f"move {box.free[abs(check.shifts).argmax()].name} by {largest:.1f} standard deviations"
+    elif (largest := abs(check.shifts).max()) > allowed:
+        cause = f"move {quantities[int(abs(check.shifts).argmax())]} by {largest:.1f} standard deviations"
     else:
         return []
     return [
@@ -97,6 +113,13 @@ def of_bounds(places: Floats, box: Box, prior: Box) -> list[Problem]:
             message = f"The posterior of {own.name} touches its {side} bound, {value:.6g}."
             problems.append(Problem("touches a bound", message, own.name))
     return problems
+
+
+def of_planes(places: Floats, box: Box) -> list[Problem]:
+    if any(any(touched_ends(column)) for column in box.region.between_planes(places).T):
+        message = "The posterior reaches a corner that was cut off the narrowed box."
+        return [Problem("narrowed too far", f"{message} Narrow with more runs or bodies.")]
+    return []
 
 
 def modes(places: Floats, values: Floats) -> list[dict[str, Any]]:

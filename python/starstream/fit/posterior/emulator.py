@@ -3,6 +3,7 @@
 It learns from the runs and from the data's errors, and never sees the data's values.
 """
 
+import dataclasses
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,11 @@ from numpy.typing import NDArray
 from scipy.special import log_expit
 from sklearn.decomposition import FactorAnalysis
 from sklearn.linear_model import GammaRegressor, LogisticRegression, Ridge
-from sklearn.preprocessing import PolynomialFeatures
 
 from starstream._common import Floats
 from starstream.fit.posterior.entries import Entries, Table
 from starstream.fit.posterior.learner import fixed_effort, learn
+from starstream.fit.posterior.region import Rounding
 
 LEAST_VALUES = 10
 """An entry that fewer runs fill cannot be learnt."""
@@ -73,6 +74,8 @@ class Emulator:
     """For each run that succeeded, without that run."""
 
     def __init__(self, entries: Entries, table: Table, seed: int) -> None:
+        self._rounding = Rounding(table.places)
+        table = dataclasses.replace(table, places=self._rounding(table.places))
         self._success = _Success(table)
         table = table[table.succeeded]
         self.scale = Scale(entries, table.values)
@@ -94,7 +97,8 @@ class Emulator:
         self.loadings, self.uniqueness = _factors((scaled - mean) / self.left_out.scatter)
 
     def __call__(self, places: Floats) -> Prediction:
-        return self._prediction(places, self._learnt(places))
+        rounded = self._rounding(places)
+        return self._prediction(rounded, self._learnt(rounded))
 
     def _split(self, outputs: Floats) -> tuple[Floats, Floats]:
         mean, stars = np.hsplit(self._offset + self._unit * outputs, [len(self.spread)])
@@ -109,7 +113,8 @@ class Emulator:
 
 
 def _quadratic(places: Floats) -> Floats:
-    return np.asarray(PolynomialFeatures(2, include_bias=False).fit_transform(2 * places - 1))
+    centred, (first, second) = 2 * places - 1, np.triu_indices(places.shape[1])
+    return np.hstack([centred, centred[:, first] * centred[:, second]])
 
 
 def _completed(places: Floats, values: Floats) -> Floats:
@@ -181,7 +186,7 @@ class _Success:
     def __call__(self, places: Floats) -> Floats:
         if self._model is None:
             return np.zeros(len(places))
-        return np.asarray(log_expit(self._model.decision_function(_quadratic(places))))
+        return np.asarray(log_expit(_quadratic(places) @ self._model.coef_[0] + self._model.intercept_))
 
 
 def _factors(residuals: Floats) -> tuple[Floats, Floats]:

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 from starstream._common import Floats
 from starstream.fit.posterior.calibration import Calibration
 from starstream.fit.posterior.entries import Entries
-from starstream.fit.posterior.masses import Mass
 from starstream.fit.posterior.rounds import Box, Round
-from starstream.histogram import Histogram
+from starstream.histogram import Histogram, Likelihood
 
 
 class Problem(NamedTuple):
@@ -25,25 +24,36 @@ class Effort:
     new_runs: int = 0
     """Those that the bank did not hold at the start."""
     failures: Counter[str] = field(default_factory=Counter)
+    rounds: list[dict[str, Any]] = field(default_factory=list)
+    """Each one's runs, failures and fixed parameters."""
+
+
+class Mass(NamedTuple):
+    samples: Floats
+    """In solar masses."""
+    is_resolved: bool
+    """Whether the error of its smooth function is small, in itself or beside the posterior's width."""
 
 
 class Check(NamedTuple):
     """Fresh runs of the best model."""
 
     plan: Round
-    scores: Floats
+    scores: list[Likelihood]
     """MilkyWay@home's likelihood of each run that did not fail."""
     shifts: Floats | None
-    """How far each median moves, in standard deviations, if the runs' mean replaces the emulator's."""
+    """How far each median moves, in standard deviations, if these runs' mean replaces the reference."""
 
 
 @dataclass(frozen=True)
 class Sampled:
     entries: Entries
+    names: list[str]
+    """Of the quantities: the free parameters, and then the masses that vary."""
     places: Floats
     masses: dict[str, Mass]
     predictions: Floats
-    """The entries of an emulated run, for each of the first places."""
+    """The entries of an emulated run, for some samples."""
     best: tuple[float, ...]
     command: str
     pulls: Floats
@@ -52,6 +62,8 @@ class Sampled:
     misfit: float
     powers: Floats
     calibration: Calibration
+    prior_widths: Floats
+    """Like the calibration's `box_widths`, but before any narrowing."""
     checks: list[Check]
 
 

@@ -16,9 +16,10 @@ from starstream.errors import InputError
 from starstream.fit.models import FunctionProblem
 from starstream.fit.posterior import output, report
 from starstream.fit.posterior.bank import Bank
-from starstream.fit.posterior.rounds import MOST_RUNS, Round
+from starstream.fit.posterior.progress import allowed_cores
+from starstream.fit.posterior.rounds import MOST_RUNS, Plan, Round
 from starstream.fit.posterior.runs import BankProblem, Binned, Run, Source, local_source
-from starstream.fit.posterior.study import Plan, Study
+from starstream.fit.posterior.study import Study
 from starstream.fit.verdict import Trial
 from starstream.fit.workers import Hardware, local_workers
 from starstream.model import Model
@@ -116,6 +117,7 @@ def posterior(
     if not isinstance(backend, str):
         raise InputError("each worker has its own engine: give backend as a name, with device and threads")
     workers = None if workers is None else whole_number(workers, "workers", 1, 1024)
+    threads = None if threads is None else whole_number(threads, "threads", 1, 1024)
     plan = Plan(
         whole_number(runs, "runs", 1, MOST_RUNS),
         _rounds(narrow, "narrow", problem),
@@ -123,6 +125,7 @@ def posterior(
         both_beta_signs,
         checked_seed(seed),
         quiet,
+        allowed_cores(workers, threads),
     )
     files, stop = FileGuard(pin_all=True), Event()
     study = Study(problem, problem.parameters, plan, files)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol
 
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
@@ -28,7 +29,7 @@ class Learnt(Protocol):
 
 
 def learn(places: Floats, targets: Floats, groups: Sequence[Any], seed: int) -> Learnt:
-    """`places` are in the unit cube, and each column of `targets` has a mean of 0 and a deviation near 1.
+    """`places` are about the unit cube, and each column of `targets` has a mean of 0 and a deviation near 1.
 
     A Gaussian process makes more of few runs, and networks are faster with many.
     """
@@ -87,22 +88,30 @@ class Networks:
     """The mean of several neural networks, each of which has not seen one part of the rows."""
 
     def __init__(self, places: Floats, targets: Floats, seed: int) -> None:
-        self._networks = []
-        self.left_out = np.empty_like(targets)
-        for fold in range(_FOLDS):
-            unseen = np.arange(len(places)) % _FOLDS == fold
-            network = _train(self._inputs(places[~unseen]), targets[~unseen], (seed + fold) % 2**32)
-            self.left_out[unseen] = network.predict(self._inputs(places[unseen])).reshape(unseen.sum(), -1)
-            self._networks.append(network)
+        inputs, parts = self._inputs(places), np.arange(len(places)) % _FOLDS
+        networks = Parallel()(
+            delayed(_train)(inputs[parts != fold], targets[parts != fold], (seed + fold) % 2**32)
+            for fold in range(_FOLDS)
+        )
+        self._weights = [np.array(layer) for layer in zip(*(each.coefs_ for each in networks), strict=True)]
+        self._biases = [
+            np.array(layer) for layer in zip(*(each.intercepts_ for each in networks), strict=True)
+        ]
+        self.left_out = self._outputs(places)[parts, np.arange(len(places))]
 
     @staticmethod
     def _inputs(places: Floats) -> NDArray[np.float32]:
         return (2 * places - 1).astype(np.float32)
 
+    def _outputs(self, places: Floats) -> Floats:
+        """Of each network. For a few places, the checks in `predict` would take most of the time."""
+        found: Any = self._inputs(places)
+        for layer, (weights, biases) in enumerate(zip(self._weights, self._biases, strict=True)):
+            found = (np.maximum(found, 0) if layer else found) @ weights + biases[:, None]
+        return np.asarray(found, float)
+
     def __call__(self, places: Floats) -> Floats:
-        inputs = self._inputs(places)
-        total = sum(network.predict(inputs).astype(float) for network in self._networks)
-        return np.asarray(total / _FOLDS).reshape(len(places), -1)
+        return np.asarray(self._outputs(places).mean(axis=0))
 
 
 def _train(inputs: NDArray[np.float32], targets: Floats, seed: int) -> MLPRegressor:

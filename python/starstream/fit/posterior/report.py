@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
+from starstream import _core
 from starstream._common import Floats
 from starstream.fit.evaluator import commonest_causes
 from starstream.fit.posterior import diagnosis
@@ -41,10 +42,11 @@ def describe(findings: Findings) -> dict[str, Any]:
         "sound": not findings.problems,
         "problems": [problem._asdict() for problem in findings.problems],
         "parameters": parameters,
-        "fixed": {p.name: p.low for p in box.parameters if not p.free},
+        "fixed": box.fixed,
         "derived": {},
         "runs": effort.runs,
         "new_runs": effort.new_runs,
+        "rounds": effort.rounds,
         "failures": effort.failures.total(),
         "failure_causes": commonest_causes(effort.failures),
     }
@@ -54,19 +56,20 @@ def describe(findings: Findings) -> dict[str, Any]:
     for (name, values), places in zip(samples.items(), sampled.places.T, strict=True):
         parameters[name] |= _estimate(values, _doubt(findings, name, values, samples))
         parameters[name]["modes"] = diagnosis.modes(places, values)
-    for entry, power in zip(parameters.values(), sampled.powers.tolist(), strict=True):
-        entry["likelihood_power"] = power
     for name, mass in sampled.masses.items():
         doubt = _doubt(findings, None, mass.samples, samples) or (
             None if mass.is_resolved else "too few bodies"
         )
         content["derived"][name] = _estimate(mass.samples, doubt) | {"unit": "solar masses"}
+    estimates = [*parameters.values(), *(content["derived"][name] for name in sampled.names[len(samples) :])]
+    for entry, power in zip(estimates, sampled.powers.tolist(), strict=True):
+        entry["likelihood_power"] = power
     best = dict(zip((p.name for p in box.parameters), sampled.best, strict=True))
     return content | {
         "best": {"parameters": best, "command": sampled.command},
         "fit": _fit(sampled),
-        "calibration": _calibration(findings, sampled),
-        "checks": [_check(check, list(samples)) for check in sampled.checks],
+        "calibration": _calibration(sampled, len(samples)),
+        "checks": [_check(check, _labels(sampled, len(samples))) for check in sampled.checks],
     }
 
 
@@ -109,36 +112,47 @@ def _fit(sampled: Sampled) -> dict[str, Any]:
     }
 
 
-def _calibration(findings: Findings, sampled: Sampled) -> dict[str, Any]:
-    found, box = sampled.calibration, findings.box
-    corners = findings.prior.places(box.points(np.outer([0, 1], np.ones(len(box.free)))))
-    widths = found.widths * (corners[1] - corners[0]) / LEVELS[0]
+def _labels(sampled: Sampled, parameters: int) -> list[str]:
+    """A mass may have the name of a parameter."""
+    own = sampled.names[:parameters]
+    return [*own, *(f"{name}_derived" if name in own else name for name in sampled.names[parameters:])]
+
+
+def _calibration(sampled: Sampled, parameters: int) -> dict[str, Any]:
+    found = sampled.calibration
     verdicts = np.select([found.too_narrow, found.too_wide], ["too narrow", "too wide"], "right")
     rates = found.hits / found.mocks
+    entries = [
+        {
+            "coverage68": float(rates[0, i]),
+            "coverage95": float(rates[1, i]),
+            "width_over_prior": float(found.widths[i] / sampled.prior_widths[i]),
+            "width_over_box": float(found.widths[i] / found.box_widths[i]),
+            "intervals": str(verdict),
+        }
+        for i, verdict in enumerate(verdicts)
+    ]
+    named = list(zip(sampled.names, entries, strict=True))
     return {
         "mocks": found.mocks,
         "passed": bool(found.mocks >= LEAST_MOCKS and (verdicts == "right").all()),
         "allowed68": (found.allowed[0] / found.mocks).tolist(),
         "allowed95": (found.allowed[1] / found.mocks).tolist(),
-        "parameters": {
-            p.name: {
-                "coverage68": float(rates[0, i]),
-                "coverage95": float(rates[1, i]),
-                "width_over_prior": float(widths[i]),
-                "intervals": str(verdicts[i]),
-            }
-            for i, p in enumerate(box.free)
-        },
+        "parameters": dict(named[:parameters]),
+        "derived": dict(named[parameters:]),
     }
 
 
 def _check(check: Check, names: list[str]) -> dict[str, Any]:
-    scores = check.scores
+    scores = np.nan_to_num([score.total for score in check.scores], nan=_core.WORST_LIKELIHOOD)
+    terms = {name: np.mean([score.terms[name] for score in check.scores]) for name in check.scores[0].terms}
     return {
         "runs": len(scores),
         "changes": dict(check.plan.changes),
         "mean_likelihood": float(scores.mean()),
         "likelihood_deviation": float(scores.std(ddof=1)) if len(scores) > 1 else None,
+        "mean_terms": {name: float(mean) if np.isfinite(mean) else None for name, mean in terms.items()},
+        "empty_entries": float(np.mean([score.empty_entries for score in check.scores])),
         "shifts": None if check.shifts is None else dict(zip(names, check.shifts.tolist(), strict=True)),
     }
 
@@ -190,7 +204,8 @@ def _calibration_text(calibration: dict[str, Any], width: int) -> list[str]:
     allowed = " and ".join("{:.0%} to {:.0%}".format(*calibration[key]) for key in ("allowed68", "allowed95"))
     verdict = "passed" if calibration["passed"] else "not passed"
     lines = [f"Calibration on {calibration['mocks']} held-out mocks: {verdict}. Chance allows {allowed}."]
-    for name, entry in calibration["parameters"].items():
+    derived = ((f"{name} (Msun)", entry) for name, entry in calibration["derived"].items())
+    for name, entry in (*calibration["parameters"].items(), *derived):
         remark = "" if entry["intervals"] == "right" else f": {entry['intervals']}"
         lines.append(
             f"  {name:{width}} held the truth in {entry['coverage68']:.0%} and {entry['coverage95']:.0%}, "

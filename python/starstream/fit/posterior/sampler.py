@@ -1,4 +1,4 @@
-"""Samples of a posterior in the unit cube, with each mode in its right proportion.
+"""Samples of a posterior with a uniform prior, with each mode in its right proportion.
 
 It is waste-free sequential Monte Carlo (Dau and Chopin 2022): points of the prior are weighted by a rising
 power of the likelihood, and at each power emcee's walkers start from some of them and supply the next.
@@ -28,10 +28,6 @@ class Samples(NamedTuple):
         """Those that make them follow a somewhat higher power."""
         return _weights((power - self.power) * self.log_likelihoods)
 
-    def share_below(self, place: Floats, power: float) -> Floats:
-        """Along each axis."""
-        return np.asarray(self.weights(power) @ (self.places < place))
-
     def resampled(self, power: float, count: int, random: np.random.Generator) -> "Samples":
         rows = random.choice(len(self.places), count, p=self.weights(power))
         return Samples(self.places[rows], self.log_likelihoods[rows], power)
@@ -44,7 +40,10 @@ def anneal(
     walkers: int,
     random: np.random.Generator,
 ) -> list[Samples]:
-    """Samples at rising powers, from 0 to `power`. There are none if the likelihood is 0 all over `prior`."""
+    """Samples at rising powers, from 0 to `power`. There are none if the likelihood is 0 all over `prior`.
+
+    It must be 0 wherever the prior is.
+    """
     possible = np.isfinite(prior.log_likelihoods)
     if not possible.any():
         return []
@@ -87,8 +86,7 @@ def _walk(
     power = start.power
 
     def log_density(places: Floats) -> Floats:
-        inside = ((places >= 0) & (places <= 1)).all(axis=1)
-        return np.where(inside, power * log_likelihood(np.clip(places, 0, 1)), -np.inf)
+        return power * log_likelihood(places)
 
     # A step of a whole difference between two walkers leads from one mode to another, and a short one suits
     # a mode that is narrower than the gaps between them.
