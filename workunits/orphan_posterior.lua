@@ -3,7 +3,7 @@
 --
 -- The Galaxy, the dwarf and the grid are those of orphan_live.lua. But a run ends today, where that one runs on
 -- and seeks its best step. No step is longer than 2 Myr, and a dwarf that needs too many is an error.
--- COARSENESS lengthens the step by that factor, for early rounds. It changes no dwarf's count for MOST_STEPS.
+-- For early rounds, COARSENESS lengthens the step by that factor, up to those 2 Myr. MOST_STEPS counts without it.
 --
 -- Arguments: TIME BARYON_RADIUS RADIUS_RATIO BARYON_MASS MASS_RATIO B R VX VY VZ LMC_MASS BODIES MOST_STEPS
 --            COARSENESS
@@ -34,8 +34,8 @@ end
 -- A diffuse dwarf would allow a step that is too long for its orbit, which turns by 2 degrees in 2 Myr.
 local ofStars, ofDark = inverseDensity(stars, dark), inverseDensity(dark, stars)
 local longest = 0.01 * (pi_4_3 * (ofStars < ofDark and ofStars or ofDark)) ^ 0.5
-local steps = ceil(time / (longest < 0.002 and longest or 0.002))
-assert(steps <= mostSteps, "the dwarf is too dense: it needs over " .. mostSteps .. " steps")
+local function stepsOf(step) return ceil(time / (step < 0.002 and step or 0.002)) end
+assert(stepsOf(longest) <= mostSteps, "the dwarf is too dense: it needs over " .. mostSteps .. " steps")
 
 local starModel = Dwarf.plummer{ mass = stars.m, scaleLength = stars.a }
 
@@ -51,7 +51,7 @@ end
 function makeContext()
   local clip, unclip = 2.5, 1.111
   return NBodyCtx.create{
-    timeEvolve = time, timeBack = time, timestep = time / ceil(steps / coarseness),
+    timeEvolve = time, timeBack = time, timestep = time / stepsOf(longest * coarseness),
     eps2 = calculateEps2Dwarf(starModel, starCount),
     criterion = "TreeCode", theta = 1.0, useQuad = true,
     b = today.b, r = today.r, vx = today.vx, vy = today.vy, vz = today.vz,

@@ -178,7 +178,7 @@ def test_the_mocks_are_the_first_runs_that_succeed(runs, mocks):
 @pytest.mark.parametrize("kind", ["processes", "networks"])
 def test_a_learner_s_left_out_residuals_are_those_of_new_runs(kind, random, monkeypatch):
     monkeypatch.setattr(learner, "_NETWORK_STEPS", 400)
-    monkeypatch.setattr(learner, "_MOST_ROWS_FOR_A_PROCESS", 1000 * (kind == "processes"))
+    monkeypatch.setattr(learner, "MOST_ROWS_FOR_A_PROCESS", 1000 * (kind == "processes"))
     places = random.random((800, 2))
     targets = np.column_stack([np.sin(5 * places[:, 0]), 3 * places.prod(axis=1) - 1])
     targets += random.normal(0, 0.2, targets.shape)

@@ -16,10 +16,8 @@ from starstream.fit.space import Parameter, read_bounds
 from starstream.fit.workers import Hardware, Ranks, local_workers
 
 
-def run(options: Namespace, ranks: Ranks | None) -> None:
-    if ranks and options.workers:
-        raise InputError("under mpirun each rank is one worker: leave out --workers")
-    seed, files = checked_seed(options.seed), FileGuard(pin_all=True)
+def study_of(options: Namespace, files: FileGuard) -> tuple[Study, WorkunitProblem]:
+    seed = checked_seed(options.seed)
     files.protect(options.bounds, "--bounds")
     entries = read_bounds(options.bounds).values()
     words = tuple(entry if isinstance(entry, str) else None for entry in entries)
@@ -28,9 +26,16 @@ def run(options: Namespace, ranks: Ranks | None) -> None:
     plan = Plan(
         options.runs, options.narrow, options.check, options.both_beta_signs, seed, options.quiet, cores
     )
-    study = Study(problem, [entry for entry in entries if isinstance(entry, Parameter)], plan, files)
+    return Study(problem, [entry for entry in entries if isinstance(entry, Parameter)], plan, files), problem
+
+
+def run(options: Namespace, ranks: Ranks | None) -> None:
+    if ranks and options.workers:
+        raise InputError("under mpirun each rank is one worker: leave out --workers")
+    files = FileGuard(pin_all=True)
+    study, problem = study_of(options, files)
     path = options.bank or options.output / output.BANK
-    folders = output.prepare(options.output, path, plan.both_beta_signs, files)
+    folders = output.prepare(options.output, path, options.both_beta_signs, files)
     with study.open_bank(path) as bank:
         source = _source(options, problem, study.probe, files, ranks, Event())
         if options.runs_only:

@@ -89,8 +89,8 @@ class Inference:
         )
 
     def plausible(self, values: Floats, random: np.random.Generator) -> Estimated:
-        """Samples that spread further than the posterior, and for which an empty entry excludes nothing."""
-        wider = self.tempered(np.full_like(self.powers, np.quantile(self.powers, 0.25) / 2))
+        """Samples at one of the lower powers, for which an empty entry excludes nothing."""
+        wider = self.tempered(np.full_like(self.powers, np.quantile(self.powers, 0.25)))
         return wider.estimate(values, wider.lenient_stages(values, random), random)
 
     def estimate(self, values: Floats, stages: list[Samples], random: np.random.Generator) -> Estimated:

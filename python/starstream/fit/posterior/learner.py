@@ -14,7 +14,7 @@ from sklearn.neural_network import MLPRegressor
 
 from starstream._common import Floats
 
-_MOST_ROWS_FOR_A_PROCESS = 600
+MOST_ROWS_FOR_A_PROCESS = 600
 _ROWS_FOR_LENGTH_SCALES = 200
 _NOISE_RATIOS = np.geomspace(1e-8, 100, 31)
 _FOLDS = 5
@@ -33,7 +33,7 @@ def learn(places: Floats, targets: Floats, groups: Sequence[Any], seed: int) -> 
 
     A Gaussian process makes more of few runs, and networks are faster with many.
     """
-    if len(places) <= _MOST_ROWS_FOR_A_PROCESS:
+    if len(places) <= MOST_ROWS_FOR_A_PROCESS:
         return Processes(places, targets, groups)
     return Networks(places, targets, seed)
 

@@ -38,6 +38,7 @@ class Likelihood:
         # A bin's statistics are empty together, so they share one factor.
         places = np.where(entries.terms == COUNTS, -1, np.where(entries.terms == MOMENTUM, -2, entries.bins))
         self._shares = 1 / (places[:, None] == places).sum(axis=1)
+        self._best_success = float(self.emulator.left_out.log_success.max())
         mocks = self.observed(table.values[table.succeeded], np.random.default_rng([seed, 1]))
         distance = self.distance(mocks, self.emulator.left_out)
         self.degrees_of_freedom = max(_DEGREES_OF_FREEDOM, key=lambda each: _student(distance, each).sum())
@@ -60,7 +61,10 @@ class Likelihood:
         """For narrowing a box, where an entry that more bodies might fill must exclude nothing."""
         unknown = -np.expm1(prediction.log_filled) * self.emulator.spread**2
         widened = prediction._replace(error=np.sqrt(prediction.error**2 + unknown))
-        return _student(self.distance(values, widened), self.degrees_of_freedom) + prediction.log_success
+        density = _student(self.distance(values, widened), self.degrees_of_freedom)
+        # Some place must be left, even if nearly all runs fail.
+        possible = prediction.log_success >= min(_LOG_NEVER, self._best_success - 1)
+        return np.where(possible, density + prediction.log_success, -np.inf)
 
     def distance(self, values: Floats, prediction: Prediction) -> Distance:
         """The covariance is a diagonal plus a few factors, so Woodbury's identity inverts it."""

@@ -47,6 +47,8 @@ def narrow(
             kept = _as_fact(found) | {"data": digests}
             stock.bank.record(name, kept)
         box = prior.within(kept["bounds"], Region.from_lists(kept["region"]))
+        limits = ", ".join(f"{p.name} {p.low:.4g} to {p.high:.4g}" for p in box.free)
+        stock.progress.say(f"The box is now {limits}")
         for points, found_so_far in zip(plausible, problems, strict=False):
             if box.region.holds(box.places(points)).mean() < 0.95:
                 message = f"Round {number + 1} narrowed the box for other data, and these reach beyond it."

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from starstream._common import Floats
 
-_TAIL = 0.001
+_TAIL = 0.005
 _MARGIN = 0.1
 _SWEEPS = 30
 _ROWS_AT_ONCE = 4096

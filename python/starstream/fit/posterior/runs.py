@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import re
 from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
 from threading import Event
@@ -25,6 +26,16 @@ class Binned(NamedTuple):
 
     text: str
 
+    @staticmethod
+    def of(histogram: Histogram) -> "Binned":
+        """Errors, dispersions and means keep six digits, which halves a bank and is below their noise."""
+
+        def shortened(row: re.Match[str]) -> str:
+            words = row[0].split()
+            return " ".join([*words[:4], *(f"{float(word):.6g}" for word in words[4:])])
+
+        return Binned(re.sub(r"^[01] .*", shortened, histogram._native.text(), flags=re.MULTILINE))
+
     def histogram(self) -> Histogram:
         return Histogram(_core.parse_histogram(self.text, "a run's histogram", True))
 
@@ -38,7 +49,7 @@ Source: TypeAlias = Callable[[Sequence[Trial], Callable[[Trial, Run], None]], No
 
 def binned(text: str) -> Binned:
     """Raises InputError unless the text is a model's histogram."""
-    return Binned(Binned(text).histogram()._native.text())
+    return Binned.of(Binned(text).histogram())
 
 
 @dataclass(frozen=True)
@@ -66,7 +77,7 @@ class BankProblem:
                         yield index, _failure(run)
                     else:
                         assert run.histogram is not None  # every model here has data
-                        yield index, Binned(run.histogram._native.text())
+                        yield index, Binned.of(run.histogram)
 
         return evaluate
 

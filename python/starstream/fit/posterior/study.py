@@ -14,10 +14,11 @@ from starstream.fit.posterior.bank import Bank
 from starstream.fit.posterior.calibration import calibrate, held_out, width
 from starstream.fit.posterior.checks import Checks
 from starstream.fit.posterior.emulator import learnable
-from starstream.fit.posterior.entries import MOMENTUM, Table, entries_of
+from starstream.fit.posterior.entries import MOMENTUM, Entries, Table, entries_of
 from starstream.fit.posterior.findings import Effort, Findings, Mass, Problem, Sampled
 from starstream.fit.posterior.inference import Estimated, Inference
 from starstream.fit.posterior.progress import Progress, on_cores
+from starstream.fit.posterior.region import Region
 from starstream.fit.posterior.rounds import MOST_ROUNDS, Box, Plan
 from starstream.fit.posterior.runs import BankProblem, Source, probe
 from starstream.fit.posterior.sampler import Samples
@@ -103,6 +104,17 @@ class Study:
                 self._findings(data, own, self._sampled(data, own))
                 for data, own in zip(self._data, problems, strict=True)
             ]
+
+    def tables(self, bank: Bank, source: Source) -> tuple[Entries, Table, Table, Region]:
+        """What `run` learns from and is tested on, for trying other methods."""
+        self._make_rounds(bank, source)
+        (training, mocks), known = self._tables(), self._known
+        return (
+            self._stock.entries[known],
+            training.of_entries(known),
+            mocks.of_entries(known),
+            self._box.region,
+        )
 
     def _make_rounds(self, bank: Bank, source: Source) -> list[list[Problem]]:
         plan, last = self._plan, len(self._plan.narrow)
