@@ -223,5 +223,14 @@ def test_the_orphan_workunit_takes_its_bounds_and_refuses_a_dwarf_of_too_many_st
     diffuse = values | {"baryon_radius": 1, "mass_ratio": 0.5}
     workunit, data = WORKUNITS / "orphan_posterior.lua", WORKUNITS / "orphan_simulated.hist"
     assert starstream.run(workunit, list(diffuse.values()), seed=1, data=data).time == pytest.approx(2)
+    dense = values | {"radius_ratio": 0.3}
+
+    def steps(point, coarseness):
+        return starstream.Simulation(
+            workunit, list((point | {"coarseness": coarseness}).values()), seed=1
+        ).steps
+
+    assert steps(dense, 4) == pytest.approx(steps(dense, 1) / 4, abs=1)
+    assert steps(diffuse, 4) == steps(diffuse, 1) == 1000
     with pytest.raises(starstream.ScriptError, match="too dense"):
         starstream.run(workunit, list((values | {"radius_ratio": 0.95}).values()), seed=1)

@@ -1,12 +1,13 @@
 """The statistics of a posterior, on an analytic simulator."""
 
 import dataclasses
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import toy_stream
 from scipy import stats
-from starstream.fit.posterior import diagnosis, learner
+from starstream.fit.posterior import diagnosis, learner, report
 from starstream.fit.posterior.calibration import Calibration, calibrate, held_out, interval
 from starstream.fit.posterior.entries import Table
 from starstream.fit.posterior.inference import Inference
@@ -124,6 +125,23 @@ def test_a_bound_is_told_from_the_edge_of_a_narrowed_box(random):
     assert "both bounds" in touching[1].message
     narrowed = diagnosis.of_bounds(places, BOX.within({"mass": (0.2, 0.5)}), BOX)
     assert (narrowed[0].kind, narrowed[0].parameter) == ("narrowed too far", None)
+
+
+def test_a_bound_spoils_the_intervals_of_its_parameter_and_of_those_that_follow_it(random):
+    mass, time = 1 - abs(random.normal(0, 0.05, 4000)), random.normal(0.5, 0.05, 4000)
+    samples = {"mass": mass, "length": mass / 2 + random.normal(0, 0.01, 4000), "time": time}
+    findings = SimpleNamespace(problems=diagnosis.of_bounds(np.transpose(list(samples.values())), BOX, BOX))
+    estimates = {
+        name: report._estimate(values, report._doubt(findings, name, values, samples))
+        for name, values in samples.items()
+    }
+    counts = {"runs": 1, "new_runs": 1, "failures": 0}
+    printed = report.summary({"parameters": estimates, "derived": {}, "problems": [], **counts})
+    assert [line.split()[:4] for line in printed.splitlines()[2:4]] == [
+        [name, "no", "sound", "interval:"] for name in ("mass", "length")
+    ]
+    assert estimates["length"]["note"] == "depends on the bounds of mass"
+    assert float(printed.splitlines()[4].split()[1]) == pytest.approx(0.5, abs=0.01)
 
 
 def ridge(random, count=4000):

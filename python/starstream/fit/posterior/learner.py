@@ -14,7 +14,7 @@ from sklearn.neural_network import MLPRegressor
 
 from starstream._common import Floats
 
-MOST_ROWS_FOR_A_PROCESS = 600
+MOST_ROWS_FOR_A_PROCESS = 1000
 _ROWS_FOR_LENGTH_SCALES = 200
 _NOISE_RATIOS = np.geomspace(1e-8, 100, 31)
 _FOLDS = 5
