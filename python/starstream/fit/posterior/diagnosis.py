@@ -26,8 +26,8 @@ def runs_to_learn(parameters: int) -> int:
     return max(100, _RUNS_FOR_EACH_PARAMETER * parameters)
 
 
-def small_bank(cause: str) -> Problem:
-    return Problem("bank too small", f"The bank is too small: {cause}. Ask for more runs.")
+def small_bank(cause: str, remedy: str = "more runs") -> Problem:
+    return Problem("bank too small", f"The bank is too small: {cause}. Ask for {remedy}.")
 
 
 def of_bank(successes: int, learnt_from: int, box: Box) -> list[Problem]:
@@ -44,7 +44,7 @@ def of_unlearnable(table: Table) -> list[Problem]:
     if never:
         return [no_fit(f"every run leaves {never} of their values empty, as too few bodies can")]
     cause = f"for {count} of the data's values, fewer than {LEAST_VALUES} runs have one"
-    return [small_bank(cause)] if count else []
+    return [small_bank(cause, "more runs or more bodies")] if count else []
 
 
 def of_calibration(calibration: Calibration, quantities: Sequence[str]) -> list[Problem]:
