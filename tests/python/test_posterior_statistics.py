@@ -52,6 +52,16 @@ def test_the_sampler_gives_separate_modes_their_shares(random):
     assert places[~narrow].std(axis=0) == pytest.approx(0.03, rel=0.2)
 
 
+def test_ctrl_c_ends_the_sampler_without_a_word(random, capsys):
+    def interrupted(places):
+        raise KeyboardInterrupt
+
+    prior = random.random((500, 2))
+    with pytest.raises(KeyboardInterrupt):
+        anneal(interrupted, Samples(prior, -1e3 * prior[:, 0]), 1, 80, random)
+    assert tuple(capsys.readouterr()) == ("", "")
+
+
 def test_a_time_with_two_modes_keeps_both(inference, random):
     found = inference.posterior(observed([0.5, 0.5, 0.15], inference, random), random)
     modes = diagnosis.modes(found.places[:, 2], found.places[:, 2])
@@ -104,6 +114,13 @@ def test_models_that_fail_are_excluded(random):
     )
     found = inference.posterior(observed([0.5, 0.7, 0.15], inference, random), random, quick=True)
     assert interval(found.places[:, 2], 0.95) == pytest.approx([0.15, 0.15], abs=0.06)
+
+    def problems(places):
+        return diagnosis.of_failures(inference.likelihood.emulator(places).log_success)
+
+    assert problems(found.places) == []
+    at_the_edge = inference.posterior(observed([0.5, 0.7, 0.55], inference, random), random, quick=True)
+    assert [problem.kind for problem in problems(at_the_edge.places)] == ["touches a bound"]
 
 
 def test_data_that_no_model_fits_are_told_from_those_that_one_does(inference, random):

@@ -20,6 +20,7 @@ _RUNS_FOR_EACH_PARAMETER = 20
 _EDGE_DENSITY = 0.15
 """Of the peak's. A Gaussian has it two standard deviations from its mean."""
 _LEAST_MODE = 0.03
+_SHARE_AT_FAILURES = 0.02
 
 
 def runs_to_learn(parameters: int) -> int:
@@ -119,6 +120,13 @@ def of_planes(places: Floats, box: Box) -> list[Problem]:
     if any(any(touched_ends(column)) for column in box.region.between_planes(places).T):
         message = "The posterior reaches a corner that was cut off the narrowed box."
         return [Problem("narrowed too far", f"{message} Narrow with more runs or bodies.")]
+    return []
+
+
+def of_failures(log_success: Floats) -> list[Problem]:
+    """From the chance at each sample. The edge of the models that fail cuts a posterior as a bound does."""
+    if np.mean(log_success < np.log(0.5)) > _SHARE_AT_FAILURES:
+        return [Problem("touches a bound", "The posterior touches the models whose runs fail.")]
     return []
 
 

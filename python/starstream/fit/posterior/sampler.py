@@ -96,6 +96,7 @@ def _walk(
         (emcee.moves.DEMove(gamma0=0.15), 0.25),
     ]
     ensemble = emcee.EnsembleSampler(*start.places.shape, log_density, moves=moves, vectorize=True)
+    ensemble.log_prob_fn = log_density  # without emcee's wrapper, which prints every walker on Ctrl-C
     generator = np.random.RandomState(random.integers(2**32))
     state = emcee.State(start.places, power * start.log_likelihoods, random_state=generator.get_state())
     ensemble.run_mcmc(state, steps, skip_initial_state_check=True)

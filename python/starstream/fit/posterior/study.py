@@ -199,6 +199,8 @@ class Study:
         problems += diagnosis.of_fit(found.misfit, len(entries.values), self._calibration)
         problems += diagnosis.of_bounds(found.quantities[:, :size], box, self._prior)
         problems += diagnosis.of_planes(found.places, box)
+        predicted = inference.likelihood.emulator(found.places[:_PREDICTIONS])
+        problems += diagnosis.of_failures(predicted.log_success)
         problems += [problem for check in checks for problem in diagnosis.of_check(check, self._names)]
         logarithms = dict(zip(derived, found.quantities[:, size:].T, strict=True))
         likelihood, best_point = inference.likelihood, box.trial(best, 0).point
@@ -215,7 +217,7 @@ class Study:
                 )
                 for name, mass in self._masses.items()
             },
-            predictions=likelihood.draw(likelihood.emulator(found.places[:_PREDICTIONS]), random),
+            predictions=likelihood.draw(predicted, random),
             best=best_point,
             command=self._problem.command(best_point, 0, Path("best.hist")),
             pulls=likelihood.pulls(entries.values, at_best)[0],
