@@ -26,12 +26,16 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 
+def _without_numbers(message: str) -> str:
+    return re.sub(r"[-+]?\d[\d.e+-]*", "0", message)
+
+
 def commonest_causes(failures: Counter[str]) -> dict[str, int]:
     """The messages with their counts, the commonest first. One stands for all that differ from it only in
     numbers."""
     alike: dict[str, list[str]] = {}
     for message in sorted(failures):
-        alike.setdefault(re.sub(r"[-+]?\d[\d.e+-]*", "0", message), []).append(message)
+        alike.setdefault(_without_numbers(message), []).append(message)
     counts = {messages[0]: sum(failures[m] for m in messages) for messages in alike.values()}
     return dict(Counter(counts).most_common())
 
@@ -45,6 +49,8 @@ class Record:
         self.lock = Lock()
         self.evaluations = 0
         self.failures: Counter[str] = Counter()
+        """By the message, with 0 for each number in it."""
+        self._examples: dict[str, str] = {}
         self._best = -math.inf
         layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
         self.bar = tqdm(total=1, disable=quiet, bar_format=layout, miniters=0, mininterval=0.5, delay=0.5)
@@ -64,7 +70,7 @@ class Record:
         self.bar.n = self.bar.total or 0
 
     def causes(self) -> dict[str, int]:
-        return commonest_causes(self.failures)
+        return commonest_causes(Counter({self._examples[kind]: n for kind, n in self.failures.items()}))
 
     def effort(self) -> dict[str, Any]:
         """Its part of a result."""
@@ -81,7 +87,10 @@ class Record:
     def count(self, verdicts: Sequence[Verdict]) -> None:
         with self.lock:
             self.evaluations += len(verdicts)
-            self.failures.update(verdict for verdict in verdicts if isinstance(verdict, str))
+            for message in (verdict for verdict in verdicts if isinstance(verdict, str)):
+                kind = _without_numbers(message)
+                self.failures[kind] += 1
+                self._examples[kind] = min(message, self._examples.get(kind, message))
             self._best = max([self._best, *map(likelihood_of, filter(may_win, verdicts))])
             summary = (
                 f"best {self._best:.10g}, {self.evaluations} evaluations, {self.failures.total()} failed"

@@ -1,7 +1,8 @@
 """The append-only record of a fit's evaluations. docs/fitting.md has the format.
 
-Every search is a function of its seed and of the likelihoods that it is given. So a fit resumes by
-starting again, with the journal answering for each point that it has seen.
+A search is a function of its seed and of the likelihoods that it is given. So a fit resumes by starting
+again, with the journal answering for each point that it has seen. An asynchronous evolution depends on the
+order of its results too, and reads them back in that order.
 
 A journal is a series of sections. Likelihoods compare only within one, and only the last one answers.
 """
@@ -12,15 +13,14 @@ import logging
 import math
 import os
 import time
-from array import array
 from collections.abc import Iterator, Sequence
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from starstream import _core
 from starstream._common import FileGuard
 from starstream.errors import InputError, OutputError
+from starstream.fit.index import Index
 from starstream.fit.inputs import first_changed, script_inputs
 from starstream.fit.verdict import Counted, Verdict, merit
 
@@ -44,7 +44,10 @@ class Entry(NamedTuple):
 
 
 class Reader:
-    """Iterates over the entries, and keeps `section` up to date. A line that a kill cut short ends it."""
+    """Iterates over the entries, and keeps `section` and `member` up to date. A cut line ends it."""
+
+    member: int | None = None
+    """For which an asynchronous evolution made the entry's point."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
@@ -87,16 +90,13 @@ class Reader:
             self.section.inputs.update(record["inputs"])
             return None
         self._values.update(record["set"])
+        self.member = int(record["member"]) if "member" in record else None
         verdict: Verdict = str(record["failure"]) if "failure" in record else float(record["likelihood"])
         if "measured_entries" in record:
             verdict = Counted(
                 float(record["likelihood"]), *(int(record[name]) for name in Counted._fields[1:])
             )
         return Entry([float(self._values[name]) for name in self.names], verdict, int(record.get("draw", 0)))
-
-
-def _key(point: Sequence[float], draw: int) -> bytes:
-    return blake2b(array("d", [*point, draw]), digest_size=16).digest()
 
 
 def _line(record: dict[str, Any]) -> bytes:
@@ -125,14 +125,15 @@ class Journal:
         self._names = list(names)
         self._files = files
         self._inputs: dict[str, str] = {}
-        self._known: dict[bytes, Verdict] = {}
+        self._known = Index()
+        self._section = 0
         self._last: Sequence[float] = [math.nan] * len(names)
         self._synced = time.monotonic()
         self._file = path.open("a+b")
         try:
             self._open(identity)
         except BaseException:
-            self._file.close()
+            self.close()
             raise
 
     def _open(self, identity: dict[str, Any]) -> None:
@@ -156,26 +157,32 @@ class Journal:
         self._load_last_section(reader)
         reason = self._why_stale(reader.section)
         self._file.truncate(reader.whole_bytes)
+        self._section = reader.section.number + (reason is not None)
         if reason is None:
             self._inputs = reader.section.inputs
             return
         logging.getLogger("starstream").warning(
             "%s keeps its %d evaluations, but they are not used, since %s", self._path, len(self), reason
         )
-        self._known, self.witnesses = {}, []
+        self._forget()
         self._write(_line({"section": reason, "arithmetic_version": _core.ARITHMETIC_VERSION}))
 
     def _load_last_section(self, reader: Reader) -> None:
         loaded = 0
         for entry in reader:
             if loaded != reader.section.number:
-                self._known, self.witnesses, loaded = {}, [], reader.section.number
-            self._known[_key(entry.point, entry.draw)] = entry.verdict
+                self._forget()
+                loaded = reader.section.number
+            self._known.put(entry.point, entry.draw, entry.verdict)
             if not isinstance(entry.verdict, str):
                 best = max([*self.witnesses, entry], key=lambda each: merit(each.verdict))
                 self.witnesses = [best, entry]
         if loaded != reader.section.number:
-            self._known, self.witnesses = {}, []
+            self._forget()
+
+    def _forget(self) -> None:
+        self._known.clear()
+        self.witnesses = []
 
     def _why_stale(self, section: Section) -> str | None:
         if section.arithmetic_version != _core.ARITHMETIC_VERSION:
@@ -186,7 +193,7 @@ class Journal:
         if changed is None:
             return None
         # Where all failed, the change is most likely the repair.
-        if all(isinstance(verdict, str) for verdict in self._known.values()):
+        if not self._known.has_success():
             return f"{changed} has changed"
         raise self._of_another_fit(f"{changed}, which the workunit opens")
 
@@ -200,12 +207,28 @@ class Journal:
 
     def __contains__(self, evaluation: tuple[Sequence[float], int]) -> bool:
         """Whether a point and draw are recorded."""
-        return _key(*evaluation) in self._known
+        return self._known.get(*evaluation) is not None
 
     def __getitem__(self, evaluation: tuple[Sequence[float], int]) -> Verdict:
-        return self._known[_key(*evaluation)]
+        if (verdict := self._known.get(*evaluation)) is None:
+            raise KeyError(evaluation)
+        return verdict
 
-    def add(self, points: Sequence[Sequence[float]], verdicts: Sequence[Verdict], draw: int = 0) -> None:
+    def of_evolution(self) -> Iterator[tuple[Entry, int]]:
+        """The entries that were added with a `member`, in order."""
+        with self._path.open("rb") as file:
+            reader = Reader(file)
+            for entry in reader:
+                if reader.member is not None and reader.section.number == self._section:
+                    yield entry, reader.member
+
+    def add(
+        self,
+        points: Sequence[Sequence[float]],
+        verdicts: Sequence[Verdict],
+        draw: int = 0,
+        member: int | None = None,
+    ) -> None:
         """Records each point once: two workers may have been given the same one."""
         lines = []
         if opened := dict(sorted(script_inputs(self._files).items() - self._inputs.items())):
@@ -216,21 +239,27 @@ class Journal:
                 continue
             triples = zip(self._names, point, self._last, strict=True)
             changed = {name: new for name, new, old in triples if new.hex() != old.hex()}
-            lines.append(_line({"set": changed, **({"draw": draw} if draw else {}), **_fields(verdict)}))
-            self._known[_key(point, draw)] = verdict
+            origin = ({"draw": draw} if draw else {}) | ({} if member is None else {"member": member})
+            lines.append(_line({"set": changed, **origin, **_fields(verdict)}))
+            self._known.put(point, draw, verdict)
             self._last = point
         self._write(b"".join(lines))
 
     def forget_failures(self) -> None:
         """They stay in the file, but are evaluated again."""
-        self._known = {key: verdict for key, verdict in self._known.items() if not isinstance(verdict, str)}
+        self._known.forget_failures()
+
+    def sync(self) -> None:
+        """Makes all that it holds outlast a loss of power."""
+        os.fsync(self._file.fileno())
+        self._synced = time.monotonic()
 
     def close(self) -> None:
         self._file.close()
+        self._known.close()
 
     def _write(self, lines: bytes) -> None:
         self._file.write(lines)
         self._file.flush()
         if time.monotonic() - self._synced > _SYNC_SECONDS:
-            os.fsync(self._file.fileno())
-            self._synced = time.monotonic()
+            self.sync()
