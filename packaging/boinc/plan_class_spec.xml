@@ -1,10 +1,14 @@
 <plan_classes>
   <plan_class>
+    <name>cpu</name>
+    <min_libc_version>234</min_libc_version>
+  </plan_class>
+  <plan_class>
     <name>mt</name>
     <min_ncpus>2</min_ncpus>
     <max_threads>16</max_threads>
     <nthreads_cmdline/>
-    <min_libc_version>236</min_libc_version>
+    <min_libc_version>234</min_libc_version>
   </plan_class>
   <plan_class>
     <name>cuda</name>
@@ -15,7 +19,7 @@
     <min_gpu_ram_mb>1024</min_gpu_ram_mb>
     <gpu_ram_used_mb>512</gpu_ram_used_mb>
     <avg_ncpus>0.5</avg_ncpus>
-    <min_libc_version>236</min_libc_version>
+    <min_libc_version>234</min_libc_version>
   </plan_class>
   <plan_class>
     <name>opencl_nvidia</name>
@@ -26,7 +30,7 @@
     <min_gpu_ram_mb>1024</min_gpu_ram_mb>
     <gpu_ram_used_mb>512</gpu_ram_used_mb>
     <avg_ncpus>0.5</avg_ncpus>
-    <min_libc_version>236</min_libc_version>
+    <min_libc_version>234</min_libc_version>
   </plan_class>
   <plan_class>
     <name>opencl_amd</name>
@@ -37,7 +41,7 @@
     <min_gpu_ram_mb>1024</min_gpu_ram_mb>
     <gpu_ram_used_mb>512</gpu_ram_used_mb>
     <avg_ncpus>0.5</avg_ncpus>
-    <min_libc_version>236</min_libc_version>
+    <min_libc_version>234</min_libc_version>
   </plan_class>
   <plan_class>
     <name>opencl_intel_gpu</name>
@@ -48,6 +52,45 @@
     <min_gpu_ram_mb>1024</min_gpu_ram_mb>
     <gpu_ram_used_mb>512</gpu_ram_used_mb>
     <avg_ncpus>0.5</avg_ncpus>
-    <min_libc_version>236</min_libc_version>
+    <min_libc_version>234</min_libc_version>
+  </plan_class>
+  <plan_class>
+    <name>cpu_windows</name>
+  </plan_class>
+  <plan_class>
+    <name>mt_windows</name>
+    <min_ncpus>2</min_ncpus>
+    <max_threads>16</max_threads>
+    <nthreads_cmdline/>
+  </plan_class>
+  <plan_class>
+    <name>opencl_nvidia_windows</name>
+    <gpu_type>nvidia</gpu_type>
+    <opencl/>
+    <min_opencl_version>102</min_opencl_version>
+    <double_precision_fp/>
+    <min_gpu_ram_mb>1024</min_gpu_ram_mb>
+    <gpu_ram_used_mb>512</gpu_ram_used_mb>
+    <avg_ncpus>0.5</avg_ncpus>
+  </plan_class>
+  <plan_class>
+    <name>opencl_amd_windows</name>
+    <gpu_type>amd</gpu_type>
+    <opencl/>
+    <min_opencl_version>102</min_opencl_version>
+    <double_precision_fp/>
+    <min_gpu_ram_mb>1024</min_gpu_ram_mb>
+    <gpu_ram_used_mb>512</gpu_ram_used_mb>
+    <avg_ncpus>0.5</avg_ncpus>
+  </plan_class>
+  <plan_class>
+    <name>opencl_intel_gpu_windows</name>
+    <gpu_type>intel</gpu_type>
+    <opencl/>
+    <min_opencl_version>102</min_opencl_version>
+    <double_precision_fp/>
+    <min_gpu_ram_mb>1024</min_gpu_ram_mb>
+    <gpu_ram_used_mb>512</gpu_ram_used_mb>
+    <avg_ncpus>0.5</avg_ncpus>
   </plan_class>
 </plan_classes>
