@@ -1,5 +1,6 @@
 """`starstream-fit`: from the flags to the result."""
 
+import contextlib
 import dataclasses
 from argparse import Namespace
 from collections.abc import Sequence
@@ -10,6 +11,9 @@ from starstream._common import FileGuard, checked_seed
 from starstream._program import run_program
 from starstream.errors import InputError
 from starstream.fit import flags, results
+from starstream.fit.boinc import status
+from starstream.fit.boinc.fits import AsynchronousSearch, Volunteers, volunteers_for
+from starstream.fit.boinc.venue import Venue
 from starstream.fit.evaluator import Evaluator, evaluating
 from starstream.fit.folder import Folder
 from starstream.fit.journal import Journal
@@ -30,6 +34,8 @@ def main(words: Sequence[str] | None = None) -> int:
 
 
 def _launch(options: Namespace) -> None:
+    if options.kind == "status":
+        return print(status.describe(options.output))
     if not Ranks.launched():
         return _work(options, None)
     ranks = Ranks()
@@ -52,26 +58,35 @@ def _work(options: Namespace, ranks: Ranks | None) -> None:
     _check(options, parameters, ranks)
     identity = problem.identity(files)
     folder = Folder(options.output, problem, files, options.sweep)
+    venue = Venue.of(options, problem.kind, files, under_mpi=ranks is not None)
     hardware = Hardware(options.backend, options.device, options.platform, options.nthreads)
     stop = Event()
     if ranks:
         workers = ranks.workers(problem, hardware, files, stop)
+    elif venue and options.kind == "nbody":
+        workers = []
     else:
         workers = local_workers(problem, hardware, options.workers, files, stop)
 
     folder.make()
     journal = Journal(folder.journal, [p.name for p in parameters], identity, files)
-    with evaluating(journal, workers, stop, draw=options.draw, quiet=options.quiet) as evaluate:
+    with (
+        evaluating(journal, workers, stop, draw=options.draw, quiet=options.quiet) as evaluate,
+        volunteers_for(venue, problem, parameters, files, evaluate.record, options.draw)
+        if venue
+        else contextlib.nullcontext() as volunteers,
+    ):
         if options.sweep:
-            report = sweep(options, parameters, evaluate, folder)
+            report = sweep(options, parameters, volunteers or evaluate, folder)
         elif isinstance(problem, WorkunitProblem):
-            search = NbodySearch(
+            search = (AsynchronousSearch if volunteers else NbodySearch)(
                 **{f.name: getattr(options, f.name) for f in dataclasses.fields(NbodySearch)}
             )
-            report = _report(*search.run(problem, parameters, evaluate, folder), folder)
+            report = _report(*search.run(problem, parameters, volunteers or evaluate, folder), folder)
         else:
             nats = nats_per_unit(len(read_stars(problem.stars, files=files)))
-            report = _report(*_fit_stripe(options, problem, nats, parameters, evaluate, folder), folder)
+            found = _fit_stripe(options, problem, nats, parameters, evaluate, volunteers, folder)
+            report = _report(*found, folder)
     print(report)
 
 
@@ -120,7 +135,9 @@ def _check(options: Namespace, parameters: Sequence[Parameter], ranks: Ranks | N
         raise InputError("--range belongs to --sweep")
     elif not any(p.free for p in parameters):
         raise InputError("every parameter is fixed: give some bounds")
-    elif options.kind == "separation" and options.ignore_start and options.restarts == 0:
+    elif (
+        options.kind == "separation" and options.ignore_start and options.restarts == 0 and not options.boinc
+    ):
         raise InputError("--ignore-start with --restarts 0 leaves nothing to do")
 
 
@@ -135,17 +152,22 @@ def _fit_stripe(
     nats: float,
     parameters: list[Parameter],
     evaluate: Evaluator,
+    volunteers: Volunteers | None,
     folder: Folder,
 ) -> tuple[dict[str, Any], bool]:
     rival = folder.rival(parameters)
-    search = StripeSearch(parameters, nats, options.population, options.generations)
-    best = search.run(
-        evaluate,
-        start=given_start(parameters),
-        restarts=options.restarts,
-        batch=options.batch,
-        seed=options.seed,
-    )
+    generations = (100 if volunteers else 10) if options.generations is None else options.generations
+    search = StripeSearch(parameters, nats, options.population or 30, generations)
+    if volunteers:
+        best = search.finish(evaluate, volunteers.stripe_starts(parameters, options, generations))
+    else:
+        best = search.run(
+            evaluate,
+            start=given_start(parameters),
+            restarts=options.restarts,
+            batch=options.batch,
+            seed=options.seed,
+        )
     evaluate.record.require_success()
     if rival and rival["likelihood"] > best.likelihood:
         return rival, False

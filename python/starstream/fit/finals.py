@@ -14,7 +14,7 @@ from starstream.errors import Error
 from starstream.fit.evaluator import Evaluator
 from starstream.fit.verdict import Counted, Trial, Verdict, may_win
 
-_ROUNDS = 3
+ROUNDS = 3
 """Where no finalist may win, the next best take their place, so many times in all."""
 
 
@@ -72,7 +72,7 @@ def winner(
     draws: Sequence[int],
 ) -> Finalist:
     """The best on `draws` of the first of `ranked`, and of the `holder` of an earlier result."""
-    for first in range(0, _ROUNDS * finalists, finalists):
+    for first in range(0, ROUNDS * finalists, finalists):
         points = list(dict.fromkeys([*([holder] if holder else []), *ranked[first : first + finalists]]))
         if eligible := [each for each in _score(evaluate, points, draws) if each.may_win]:
             return max(eligible, key=lambda each: each.rank)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from starstream._program import finite, new_parser, stripe_flags
+from starstream.fit.boinc import flags as boinc_flags
 from starstream.fit.nbody_search import LIMITS, NbodySearch
 from starstream.fit.posterior.rounds import MOST_RUNS, Round
 
@@ -75,8 +76,18 @@ def parser() -> argparse.ArgumentParser:
     add = separation.add_argument_group("search").add_argument
     add("--restarts", type=_count(0), default=16, metavar="N", help="0 only climbs from the start (16)")
     add("--batch", type=_count(1), default=8, metavar="N", help="restarts that run side by side (8)")
-    add("--population", type=_count(5), default=30, metavar="N", help="when a stream is placed (30)")
-    add("--generations", type=_count(0), default=10, metavar="N", help="when a stream is placed (10)")
+    add(
+        "--population",
+        type=_count(5),
+        metavar="N",
+        help="when a stream is placed (30), or of --boinc's evolution",
+    )
+    add(
+        "--generations",
+        type=_count(0),
+        metavar="N",
+        help="when a stream is placed (10), or with --boinc (100)",
+    )
     _shared_flags(separation, add, backend="cpu")
 
     posterior = commands.add_parser(
@@ -85,6 +96,11 @@ def parser() -> argparse.ArgumentParser:
     _workunit_flags(posterior)
     _posterior_flags(posterior)
     _hardware_flags(posterior, backend="auto")
+
+    status = commands.add_parser("status", help="show how a search with --boinc stands")
+    status.add_argument(
+        "output", nargs="?", type=Path, default=Path("fit"), metavar="FOLDER", help="its output folder (fit)"
+    )
     return top
 
 
@@ -161,6 +177,7 @@ def _shared_flags(command: argparse.ArgumentParser, add: Callable[..., object], 
 
 
 def _hardware_flags(command: argparse.ArgumentParser, backend: str) -> None:
+    boinc_flags.add_flags(command)
     add = command.add_argument_group("hardware, which changes no result").add_argument
     add(
         "--workers",

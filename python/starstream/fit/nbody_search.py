@@ -66,31 +66,36 @@ class NbodySearch:
     def _evolve(self, parameters: Sequence[Parameter], evaluate: Evaluator) -> list[tuple[float, ...]]:
         """The points that the search has met and that may win, the best first."""
         record = evaluate.record
-        merits: dict[tuple[float, ...], float] = {}
-
-        def note(generation: list[Candidate]) -> None:
-            merits.update((tuple(point.tolist()), merit) for point, merit in generation)
-            record.advance()
-
-        axes = Axes(parameters, starting_point(parameters))
-        record.begin("Generations", self.generations + 1)
-        best = evolve(
-            evaluate,
-            axes,
-            np.random.default_rng(self.seed),
-            population=self.population or 8 * len(axes.indices),
-            generations=self.generations,
-            start=given_start(parameters),
-            tolerance=self.tolerance,
-            after_generation=note,
-        )
+        ranked = self._explore(parameters, evaluate, self.population or 8 * sum(p.free for p in parameters))
         record.require_success()
-        verdict = record.journal[best.point.tolist(), self.draw]
+        verdict = record.journal[ranked[0], self.draw]
         if isinstance(verdict, Counted) and verdict.mostly_empty:
             raise Error(
                 f"every model lacks most of the data's {verdict.measured_entries} measured entries, and the "
                 f"fullest has no value in {verdict.empty_entries}: give the model more bodies, "
                 "or change the bounds"
             )
-        ranked = sorted(merits, key=merits.__getitem__, reverse=True)
         return [point for point in ranked if may_win(record.journal[point, self.draw])]
+
+    def _explore(
+        self, parameters: Sequence[Parameter], evaluate: Evaluator, population: int
+    ) -> list[tuple[float, ...]]:
+        """The points that it has met, the best first."""
+        merits: dict[tuple[float, ...], float] = {}
+
+        def note(generation: list[Candidate]) -> None:
+            merits.update((tuple(point.tolist()), merit) for point, merit in generation)
+            evaluate.record.advance()
+
+        evaluate.record.begin("Generations", self.generations + 1)
+        evolve(
+            evaluate,
+            Axes(parameters, starting_point(parameters)),
+            np.random.default_rng(self.seed),
+            population=population,
+            generations=self.generations,
+            start=given_start(parameters),
+            tolerance=self.tolerance,
+            after_generation=note,
+        )
+        return sorted(merits, key=merits.__getitem__, reverse=True)

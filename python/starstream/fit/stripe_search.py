@@ -71,6 +71,20 @@ class StripeSearch:
         record.begin("Polishing", 1)
         return self._polish(evaluate, max(peaks, key=lambda peak: peak.likelihood).point)
 
+    def finish(self, evaluate: Evaluator, points: Sequence[Floats]) -> Candidate:
+        """The best of the climbs from points that another search has found."""
+        record = evaluate.record
+        record.begin("Climbing", len(points))
+
+        def climb(team: Evaluator, point: Floats) -> Candidate:
+            found = self._climb(team, point, range(len(point)))
+            record.advance()
+            return found
+
+        peaks = evaluate.each(climb, points)
+        record.begin("Polishing", 1)
+        return self._polish(evaluate, max(peaks, key=lambda peak: peak.likelihood).point)
+
     def _distinct(self, peaks: list[Candidate]) -> list[Candidate]:
         kept: list[Candidate] = []
         for peak in sorted(peaks, key=lambda peak: -peak.likelihood):

@@ -1,15 +1,18 @@
 """`starstream-fit posterior`: from the flags to the files."""
 
+import contextlib
 from argparse import Namespace
 from threading import Event
 from typing import Any
 
 from starstream._common import FileGuard, checked_seed
 from starstream.errors import InputError
+from starstream.fit.boinc.posteriors import volunteer_source
+from starstream.fit.boinc.venue import Venue
 from starstream.fit.posterior import output, report
 from starstream.fit.posterior.progress import allowed_cores
 from starstream.fit.posterior.rounds import Plan
-from starstream.fit.posterior.runs import BankProblem, Probe, Source, local_source
+from starstream.fit.posterior.runs import BankProblem, Source, local_source
 from starstream.fit.posterior.study import Study
 from starstream.fit.problems import WorkunitProblem
 from starstream.fit.space import Parameter, read_bounds
@@ -35,9 +38,14 @@ def run(options: Namespace, ranks: Ranks | None) -> None:
     files = FileGuard(pin_all=True)
     study, problem = study_of(options, files)
     path = options.bank or options.output / output.BANK
+    venue = Venue.of(options, problem.kind, files, under_mpi=ranks is not None)
     folders = output.prepare(options.output, path, options.both_beta_signs, files)
-    with study.open_bank(path) as bank:
-        source = _source(options, problem, study.probe, files, ranks, Event())
+    with (
+        study.open_bank(path) as bank,
+        volunteer_source(venue, problem, study.probe, files, Event())
+        if venue
+        else contextlib.nullcontext(_local_source(options, problem, files, ranks, Event())) as source,
+    ):
         if options.runs_only:
             effort = study.fill(bank, source)
             counts = f"{effort.new_runs} are new and {effort.failures.total()} failed"
@@ -51,15 +59,13 @@ def run(options: Namespace, ranks: Ranks | None) -> None:
             print(f"{report.summary(result.content)}\nThe results are in {folder}")
 
 
-def _source(
+def _local_source(
     options: Namespace,
     problem: WorkunitProblem,
-    probe: Probe,
     files: FileGuard,
     ranks: Ranks | None,
     stop: Event,
 ) -> Source:
-    """Who makes the runs."""
     hardware = Hardware(options.backend, options.device, options.platform, options.nthreads)
     banked: Any = BankProblem(problem)
     if ranks:
