@@ -9,7 +9,8 @@ constexpr std::size_t checksum_size = sizeof(std::uint64_t);
 
 }  // namespace
 
-std::string encode(const Contents& contents) {
+// The file is made around the state, in its spare capacity, since a copy would be the run's peak of memory.
+std::string encode(Contents contents) {
     Writer writer;
     writer.u64(Reader(magic).u64());
     writer.u32(container_version);
@@ -17,10 +18,13 @@ std::string encode(const Contents& contents) {
     writer.u64(contents.identity);
     writer.text(contents.application);
     writer.text(contents.invocation);
-    writer.reserve(sizeof(std::uint64_t) + contents.state.size() + checksum_size);
-    writer.text(contents.state);
-    writer.u64(hash(writer.bytes()));
-    return std::move(writer).release();
+    writer.u64(contents.state.size());
+    std::string bytes = std::move(contents.state);
+    bytes.insert(0, writer.bytes());
+    Writer checksum;
+    checksum.u64(hash(bytes));
+    bytes += checksum.bytes();
+    return bytes;
 }
 
 Contents decode(std::string_view bytes) {

@@ -20,7 +20,7 @@ struct Contents {
     bool operator==(const Contents&) const = default;
 };
 
-[[nodiscard]] std::string encode(const Contents& contents);
+[[nodiscard]] std::string encode(Contents contents);
 
 /// Throws CheckpointError for anything but the unchanged output of encode().
 [[nodiscard]] Contents decode(std::string_view bytes);

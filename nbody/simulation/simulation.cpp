@@ -144,7 +144,7 @@ void Simulation::track(Stepper& stepper, Stepper::Member member, std::int64_t st
 
     const auto best = static_cast<std::size_t>(std::ranges::min_element(scores) - scores.begin());
     if (!(scores[best] < best_score_)) return;
-    state_.best = stepper.read_view(member, best);
+    stepper.read_view(member, best, state_.best);
     state_.best_step = step - static_cast<std::int64_t>(views - 1 - best);
     best_score_ = scores[best];
 }

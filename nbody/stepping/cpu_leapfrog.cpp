@@ -65,7 +65,12 @@ public:
         return starts_;
     }
 
-    void read_view(const Run& run, std::uint32_t /*view*/, std::span<SsPhase> bodies) override {
+    std::span<const SsPhase> read_view(const Run& /*run*/, std::uint32_t /*view*/,
+                                       std::vector<SsPhase>& /*room*/) override {
+        return view_;
+    }
+
+    void read_stars(const Run& run, std::uint32_t /*view*/, std::span<SsPhase> bodies) override {
         for (std::size_t i = 0; i < count_; ++i) {
             if (run.view_places[i] < bodies.size()) bodies[run.view_places[i]] = view_[i];
         }

@@ -76,12 +76,7 @@ public:
             follow_plans({&only, 1}, 0, true);
         }
         if (run.failure) return {};
-        if (run.clock.is_settled()) return read_start(run, room);
-        std::vector<SsPhase> view(run.view_places.size());
-        read_view(run, 0, view);
-        room.resize(view.size());
-        for (std::size_t i = 0; i < view.size(); ++i) room[i] = view[run.view_places[i]];
-        return room;
+        return run.clock.is_settled() ? read_start(run, room) : read_view(run, 0, room);
     }
 
     std::span<const SsPhase> read_start(const Run& run, std::vector<SsPhase>& room) override {
@@ -91,7 +86,16 @@ public:
         return room;
     }
 
-    void read_view(const Run& /*run*/, std::uint32_t view, std::span<SsPhase> bodies) override {
+    std::span<const SsPhase> read_view(const Run& run, std::uint32_t view,
+                                       std::vector<SsPhase>& room) override {
+        std::vector<SsPhase> stars_first(run.view_places.size());
+        read_stars(run, view, stars_first);
+        room.resize(stars_first.size());
+        for (std::size_t i = 0; i < room.size(); ++i) room[i] = stars_first[run.view_places[i]];
+        return room;
+    }
+
+    void read_stars(const Run& /*run*/, std::uint32_t view, std::span<SsPhase> bodies) override {
         await_plan();
         gpu_.read(*views_, bodies.data(), bodies.size_bytes(), view * view_bytes());
     }

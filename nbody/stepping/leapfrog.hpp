@@ -63,14 +63,16 @@ public:
     /// for about `seconds`. It takes a view of each step from `watched_from` on.
     virtual void advance(std::span<Run* const> runs, double seconds) = 0;
 
-    // These two give bodies that last until the next advance(), and copy them to `room` only if they must.
+    // These three give bodies that last until the next advance(), and copy them to `room` only if they must.
 
     /// Meets the clock's needs and settles it, or else takes a view. Both give the present bodies.
     [[nodiscard]] virtual std::span<const SsPhase> read_present(Run& run, std::vector<SsPhase>& room) = 0;
     [[nodiscard]] virtual std::span<const SsPhase> read_start(const Run& run, std::vector<SsPhase>& room) = 0;
+    [[nodiscard]] virtual std::span<const SsPhase> read_view(const Run& run, std::uint32_t view,
+                                                             std::vector<SsPhase>& room) = 0;
 
     /// The first of a view's bodies, in the order of `view_places`.
-    virtual void read_view(const Run& run, std::uint32_t view, std::span<SsPhase> bodies) = 0;
+    virtual void read_stars(const Run& run, std::uint32_t view, std::span<SsPhase> bodies) = 0;
 
     [[nodiscard]] virtual std::vector<cl_util::KernelTime> take_profile() { return {}; }
     [[nodiscard]] virtual Interactions interactions() const { return {}; }

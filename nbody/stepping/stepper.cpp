@@ -26,6 +26,11 @@ std::vector<std::uint32_t> stars_first(std::span<const Body> bodies) {
     return places;
 }
 
+void store(std::span<const SsPhase> phases, std::vector<PhasePoint>& points) {
+    points.resize(phases.size());
+    for (std::size_t i = 0; i < phases.size(); ++i) points[i] = {phases[i].position, phases[i].velocity};
+}
+
 void rethrow_failure(const Run& run) {
     if (run.failure) std::rethrow_exception(run.failure);
 }
@@ -152,8 +157,7 @@ void Stepper::read(Member member, std::span<Body> bodies, Window* window) {
     if (window == nullptr) return;
     room = std::vector<SsPhase>();
     *window = run.clock.window();
-    window->start.reserve(starts.size());
-    for (const SsPhase& start : starts) window->start.push_back({start.position, start.velocity});
+    store(starts, window->start);
 }
 
 std::size_t Stepper::views(Member member) const { return runs_.at(member)->views.size(); }
@@ -161,18 +165,14 @@ std::size_t Stepper::views(Member member) const { return runs_.at(member)->views
 void Stepper::read_stars(Member member, std::size_t view, std::span<SsPhase> stars) {
     const Run& run = *runs_.at(member);
     rethrow_failure(run);
-    run.leapfrog->read_view(run, run.views.at(view), stars);
+    run.leapfrog->read_stars(run, run.views.at(view), stars);
 }
 
-std::vector<PhasePoint> Stepper::read_view(Member member, std::size_t view) {
+void Stepper::read_view(Member member, std::size_t view, std::vector<PhasePoint>& bodies) {
     const Run& run = *runs_.at(member);
-    std::vector<SsPhase> phases(run.view_places.size());
-    read_stars(member, view, phases);
-    std::vector<PhasePoint> bodies(phases.size());
-    std::ranges::transform(run.view_places, bodies.begin(), [&](std::uint32_t place) {
-        return PhasePoint{phases[place].position, phases[place].velocity};
-    });
-    return bodies;
+    rethrow_failure(run);
+    std::vector<SsPhase> room;
+    store(run.leapfrog->read_view(run, run.views.at(view), room), bodies);
 }
 
 std::vector<cl_util::KernelTime> Stepper::take_profile() {

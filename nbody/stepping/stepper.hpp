@@ -83,7 +83,8 @@ public:
     [[nodiscard]] std::size_t views(Member member) const;
     /// The bodies that are not dark, in their order.
     void read_stars(Member member, std::size_t view, std::span<SsPhase> stars);
-    [[nodiscard]] std::vector<PhasePoint> read_view(Member member, std::size_t view);
+    /// All the bodies. If it throws, `bodies` is as it was.
+    void read_view(Member member, std::size_t view, std::vector<PhasePoint>& bodies);
 
     /// The time spent in each phase since the last call. On a GPU it needs a device opened with profiling.
     [[nodiscard]] std::vector<cl_util::KernelTime> take_profile();

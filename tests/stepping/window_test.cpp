@@ -131,7 +131,9 @@ TEST(Windows, AViewIsWhatAReadWouldGive) {
                 std::vector<SsPhase> stars(200);
                 stepper.read_stars(member, view, stars);
                 EXPECT_EQ(stars[2].velocity, expected[4].velocity) << viewed;
-                EXPECT_EQ(stepper.read_view(member, view)[3].position, expected[3].position) << viewed;
+                std::vector<PhasePoint> all;
+                stepper.read_view(member, view, all);
+                EXPECT_EQ(all[3].position, expected[3].position) << viewed;
             }
         }
         EXPECT_EQ(viewed, 15);
@@ -152,7 +154,8 @@ std::vector<std::vector<Body>> history_of(const Problem& problem, std::int64_t s
 
 std::vector<Body> viewed_bodies(Stepper& stepper, Stepper::Member member, std::size_t view,
                                 std::vector<Body> bodies) {
-    const std::vector<PhasePoint> points = stepper.read_view(member, view);
+    std::vector<PhasePoint> points;
+    stepper.read_view(member, view, points);
     for (std::size_t i = 0; i < bodies.size(); ++i) {
         bodies[i].position = points[i].position;
         bodies[i].velocity = points[i].velocity;
