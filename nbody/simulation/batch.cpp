@@ -20,7 +20,7 @@ double step_seconds(const Model& model) {
     constexpr double overhead = 2e-6;
     constexpr double direct_pair = 1.5e-9;
     constexpr double tree_pair = 3e-10;
-    constexpr double tree_pairs_per_body = 1500;
+    constexpr double tree_pairs_per_body = 600;
     constexpr double field = 3e-8;
     const auto n = static_cast<double>(model.bodies.size());
     const bool direct = sums_directly(model.dynamics, model.bodies.size());
