@@ -15,8 +15,7 @@ from nbody import PRODUCTION_BODIES, PRODUCTION_GYR
 
 Table = NDArray[np.float64]  # a row for each body: position, velocity, mass
 
-EPS2 = 2.9e-6  # kpc^2, as in orphan.lua
-STEPS = 7_783  # likewise
+STEPS = 7_783  # as in orphan.lua
 WORKUNIT = """
 function makePotential() return nil end
 function makeContext()
@@ -31,9 +30,9 @@ DWARF = """mixeddwarf{{
 }}"""
 
 
-def evolve(command: list[str], folder: Path, bodies: str, steps: int) -> Table:
+def evolve(command: list[str], folder: Path, bodies: str, steps: int, eps2: float) -> Table:
     timestep = PRODUCTION_GYR / STEPS
-    script = WORKUNIT.format(gyr=steps * timestep, timestep=timestep, eps2=EPS2, bodies=bodies)
+    script = WORKUNIT.format(gyr=steps * timestep, timestep=timestep, eps2=eps2, bodies=bodies)
     (folder / "lone.lua").write_text(script)
     subprocess.run(
         [*command, "-f", "lone.lua", "-o", "out.txt", "-i"], cwd=folder, check=True, capture_output=True
@@ -44,7 +43,7 @@ def evolve(command: list[str], folder: Path, bodies: str, steps: int) -> Table:
         return np.loadtxt(lines, delimiter=",", usecols=[*map(names.index, wanted)])
 
 
-def energy(bodies: Table) -> float:
+def energy(bodies: Table, eps2: float) -> float:
     """By the direct sum, in double precision."""
     position, velocity, mass = bodies[:, :3], bodies[:, 3:6], bodies[:, 6]
     rows = 100
@@ -52,7 +51,7 @@ def energy(bodies: Table) -> float:
     def binding(first: int) -> float:
         """That of the pairs whose earlier body is among these rows."""
         own = slice(first, first + rows)
-        closeness = 1 / np.sqrt(cdist(position[own], position[first:], "sqeuclidean") + EPS2)
+        closeness = 1 / np.sqrt(cdist(position[own], position[first:], "sqeuclidean") + eps2)
         return float(np.einsum("i,ij,j", mass[own], np.triu(closeness, 1), mass[first:]))
 
     with ThreadPoolExecutor(8) as threads:
@@ -65,6 +64,7 @@ def main() -> None:
     parser.add_argument("programs", type=Path, nargs="+", help="a milkyway_nbody each; the first draws")
     parser.add_argument("--seeds", type=int, default=3, help="how many seeds to try, from 1")
     parser.add_argument("--bodies", type=int, default=PRODUCTION_BODIES)
+    parser.add_argument("--eps2", type=float, default=2.9e-6, help="in kpc^2; by default orphan.lua's")
     parser.add_argument("--backend", default="auto")
     options = parser.parse_args()
     for seed in range(1, options.seeds + 1):
@@ -72,13 +72,14 @@ def main() -> None:
         commands = [[str(program.resolve()), *flags] for program in options.programs]
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
-            start = evolve(commands[0], folder, DWARF.format(count=options.bodies), 1)
+            start = evolve(commands[0], folder, DWARF.format(count=options.bodies), 1, options.eps2)
             kinds_and_numbers = np.column_stack([np.ones(len(start)), np.arange(len(start))])
             np.savetxt(folder / "start.txt", np.hstack([kinds_and_numbers, start]), "%.17g")
-            initial = energy(start)
+            initial = energy(start, options.eps2)
             for command in commands:
-                end = evolve(command, folder, 'manual_bodies{ body_file = "start.txt" }', STEPS)
-                print(f"seed {seed}, {command[0]}: {(energy(end) - initial) / -initial:+.2e}", flush=True)
+                end = evolve(command, folder, 'manual_bodies{ body_file = "start.txt" }', STEPS, options.eps2)
+                change = (energy(end, options.eps2) - initial) / -initial
+                print(f"seed {seed}, {command[0]}: {change:+.2e}", flush=True)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ SsWindowLimits window_limits(double theta, double timestep, std::size_t bodies) 
     return {.crossing2 = 0.042 * smoothness * smoothness * per_step2, .turning2 = 0.0011 * per_step2};
 }
 
-WindowRule choose_window(const SsSurvey& survey, double timestep) {
+WindowRule choose_window(const SsSurvey& survey, double timestep, double softening) {
     if (std::ranges::max(survey.bodies) == 0) return {};
     // A tenth of the bodies may be past their limit, but hardly any far past it. And where most are near
     // it, as in a cold shear, their errors would make the median's.
@@ -39,7 +39,14 @@ WindowRule choose_window(const SsSurvey& survey, double timestep) {
     const int voters = quantile(survey, 0.25) + 1;
     const double log_speed = std::accumulate(survey.log_speeds, survey.log_speeds + voters, 0.0) /
                              std::accumulate(survey.bodies, survey.bodies + voters, 0.0);
-    return {steps, std::sqrt(ss_voted_speed2(log_speed)) * steps * timestep};
+    const double speed = std::sqrt(ss_voted_speed2(log_speed));
+
+    // Lists that are made at a window's start are not symmetric in time, and drain energy in proportion to
+    // the softening. That is negligible only beside the heating by encounters that a step does not resolve.
+    // Where it resolves them, so must the window, which then needs no neighbours and is symplectic.
+    const double resolving_steps = 0.5 * softening / (speed * timestep);
+    if (resolving_steps >= 1) return {static_cast<int>(std::min<double>(steps, resolving_steps)), 0};
+    return {steps, speed * steps * timestep};
 }
 
 }  // namespace starstream::nbody

@@ -108,7 +108,9 @@ private:
                     if (tree_) timed(building, [&] { tree_->build(starts_.data(), magnitude_sum_); });
                     break;
                 case Need::choice:
-                    timed(building, [&] { clock.choose(tree_.value().survey(starts_.data())); });
+                    timed(building, [&] {
+                        clock.choose(tree_.value().survey(starts_.data()), run_->gravity.least_softening);
+                    });
                     continue;
                 case Need::gravity:
                     timed(walking, [&] { sum_gravity(); });

@@ -133,7 +133,7 @@ private:
         for (Run* run : runs) {
             if (run->clock.need() != Need::choice) continue;
             if (heads.empty()) heads = gravity_.read_heads();
-            run->clock.choose(heads[run->slot].survey);
+            run->clock.choose(heads[run->slot].survey, run->gravity.least_softening);
         }
     }
 

@@ -47,8 +47,8 @@ void WindowClock::done() {
     }
 }
 
-void WindowClock::choose(const SsSurvey& survey) {
-    window_.rule = choose_window(survey, timestep_);
+void WindowClock::choose(const SsSurvey& survey, double softening) {
+    window_.rule = choose_window(survey, timestep_, softening);
     window_.left = std::max(windows_per_choice, steps_per_choice / window_.rule.steps);
     need_ = Need::gravity;
 }

@@ -37,7 +37,7 @@ public:
     [[nodiscard]] Need need() const { return need_; }
     /// Notes that the need is met, unless it is a choice.
     void done();
-    void choose(const SsSurvey& survey);
+    void choose(const SsSurvey& survey, double softening);
 
     /// For Need::end.
     [[nodiscard]] SsMove present_move() const;

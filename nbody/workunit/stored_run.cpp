@@ -96,9 +96,8 @@ void read_first_layout(checkpoint::Reader& reader, StoredRun& run) {
 
 bool is_consistent(const Window& window, std::int64_t step, std::size_t bodies) {
     const WindowRule& rule = window.rule;
-    return rule.steps >= 1 && rule.steps <= longest_window && (rule.steps == 1 || rule.travel > 0) &&
-           window.left >= 0 && window.first_step >= 0 && window.first_step <= step &&
-           step - window.first_step < rule.steps &&
+    return rule.steps >= 1 && rule.steps <= longest_window && rule.travel >= 0 && window.left >= 0 &&
+           window.first_step >= 0 && window.first_step <= step && step - window.first_step < rule.steps &&
            window.start.size() == (window.first_step < step ? bodies : 0);
 }
 

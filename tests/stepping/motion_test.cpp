@@ -53,6 +53,15 @@ TEST(Isolation, TheDirectSumConservesEnergyAndMomenta) {
 
 TEST(Isolation, TheTreeConservesThemToItsAccuracy) { expect_conservation(sphere(1000), 1e-3, 1e-3); }
 
+TEST(Isolation, LongWindowsDrainNoEnergyFromASoftSphere) {
+    constexpr double eps2 = 4e-3;
+    Problem problem = sphere(2500);
+    problem.context.softening = {{eps2}};
+    problem.context.timestep = 3e-4;
+    const double after = totals(evolve(test::cpu_engines().back(), problem, 6000), eps2).energy;
+    EXPECT_NEAR(after / totals(problem.bodies, eps2).energy, 1, 6e-4);
+}
+
 TEST(Leapfrog, ConvergesAtSecondOrder) {
     const auto end_with = [](int steps) {
         Problem problem = in_galaxy(sphere(5, {12, -7, 3}));

@@ -12,9 +12,12 @@ namespace {
 
 const cl_util::Engine& fast_engine() { return test::cpu_engines().back(); }
 
-/// With a step so short that its windows are long.
-Problem windowed(Problem problem) {
-    problem.context.timestep = 1e-4;
+/// With a step so short that its windows are long, and a softening so small that they have neighbours.
+Problem windowed(Problem problem, double timestep = 1e-4) {
+    problem.context.timestep = timestep;
+    std::vector<double>& eps2 = problem.context.softening.eps2;
+    const double factor = 1e-6 / std::ranges::min(eps2);
+    for (double& entry : eps2) entry *= factor;
     return problem;
 }
 
@@ -48,9 +51,26 @@ TEST(Windows, AreAsLongAsTheStepAndThetaAllow) {
     EXPECT_EQ(steps_with(1e-3, 1), 1) << "light bodies shear past each other";
 }
 
+TEST(Windows, ResolveTheSofteningIfTheStepDoes) {
+    Problem problem = sphere(3000);
+    problem.context.timestep = 1e-4;
+    const auto rule_with = [&](double softening) {
+        problem.context.softening = {{softening * softening}};
+        return window_after(problem, 1).rule;
+    };
+    const WindowRule hard = rule_with(0.001);
+    ASSERT_GT(hard.steps, 3);
+    const double step_length = hard.travel / hard.steps;
+    EXPECT_GT(step_length, 0.001 / 2);
+    EXPECT_EQ(rule_with(3 * step_length), (WindowRule{1, 0}));
+    EXPECT_EQ(rule_with(7 * step_length), (WindowRule{3, 0}));
+    EXPECT_EQ(rule_with(0.05), (WindowRule{hard.steps, 0}));
+}
+
 TEST(Windows, ErrLittleBesideTheDirectSumAtEveryStepThatIsSeen) {
     for (Problem problem : {windowed(sphere(2000, {12, -7, 3})), windowed(with_types(sphere(2000), 3))}) {
         ASSERT_GT(window_after(problem, 1).rule.steps, 3);
+        ASSERT_GT(window_after(problem, 1).rule.travel, 0);
         for (const std::int64_t steps : {2, 17, 40}) {
             problem.context.criterion = Criterion::tree_code;
             const std::vector<Body> got = evolve(fast_engine(), problem, steps);
@@ -78,10 +98,12 @@ TEST(Windows, ErrLittleBesideTheDirectSumAtEveryStepThatIsSeen) {
 TEST(Windows, GiveTheSameBitsEverywhere) {
     Problem crowded = windowed(sphere(700));
     for (std::size_t i = 0; i < 600; ++i) crowded.bodies[i].mass *= 1e-4;
+    Problem soft = sphere(800);
+    soft.context.timestep = 1e-4;
     Problem loose = windowed(with_types(sphere(900, {40, 1, 1}), 2));
     loose.context.softening = {{1e-12}};
     for (const Problem& problem : {in_galaxy(windowed(sphere(1100, {12, -7, 3}))),
-                                   windowed(with_types(sphere(900), 5)), crowded, loose}) {
+                                   windowed(with_types(sphere(900), 5)), crowded, loose, soft}) {
         ASSERT_GT(window_after(problem, 1).rule.steps, 1);
         const std::vector<Body> expected = evolve(test::scalar_engine(), problem, 14);
         for (const cl_util::Engine& engine : test::all_engines())
@@ -91,8 +113,7 @@ TEST(Windows, GiveTheSameBitsEverywhere) {
 }
 
 TEST(Windows, ResumeFromAnyStepOnAnyEngine) {
-    Problem problem = in_galaxy(sphere(300, {12, -7, 3}));
-    problem.context.timestep = 2e-4;
+    const Problem problem = windowed(in_galaxy(sphere(300, {12, -7, 3})), 2e-4);
     constexpr std::int64_t last = 100;
     const std::vector<Body> expected = evolve(fast_engine(), problem, last);
     ASSERT_GT(window_after(problem, last).first_step, 8 * window_after(problem, 1).rule.steps)
@@ -169,8 +190,7 @@ TEST(Windows, APoolShowsTheSameBodiesForAnyStridesViewsAndReads) {
     std::vector<Problem> problems;
     std::vector<std::vector<std::vector<Body>>> histories;
     for (const double timestep : {2e-4, 4e-4, 3e-3}) {
-        problems.push_back(in_galaxy(sphere(200, {12, -7, 3})));
-        problems.back().context.timestep = timestep;
+        problems.push_back(windowed(in_galaxy(sphere(200, {12, -7, 3})), timestep));
         histories.push_back(history_of(problems.back(), last));
     }
     for (const std::uint32_t seed : {1, 2, 3, 4}) {
@@ -209,9 +229,9 @@ TEST(Windows, MembersOfOnePoolKeepTheirOwnBits) {
     std::vector<Problem> problems;
     for (const auto& [count, timestep] :
          {std::pair{700, 1e-4}, {500, 3e-4}, {690, 3e-3}, {40, 1e-4}, {50, 2e-4}}) {
-        problems.push_back(in_galaxy(sphere(count, {12, -7, 3})));
-        problems.back().context.timestep = timestep;
+        problems.push_back(windowed(in_galaxy(sphere(count, {12, -7, 3})), timestep));
     }
+    problems.front().context.softening = {{1e-3}};
     Stepper stepper(test::device_engines().back(), problems.size());
     for (const Problem& problem : problems) {
         problem.add_to(stepper);
