@@ -1,10 +1,10 @@
 """Measures the server's side of an N-body fit with made-up results, one run to a workunit.
 
-    scripts/test-server --load RESULTS [-- --search-alone | --history RESULTS]
+    scripts/test-server --load RESULTS [-- --search-alone]
 
 Made-up hosts download, upload and report through Apache, and BOINC's own daemons do the rest. A result is
 one host's, so two make a run. With --search-alone a stand-in takes the place of all that, and a result is a
-validated one. --history first fills the database as if so many results had gone before.
+validated one.
 It fails under 50 results a second, or if the search's time or memory grows.
 """
 
@@ -88,24 +88,7 @@ def search_alone(words):
     return command.main(words)
 
 
-def add_history(project, results):
-    """Rows of the usual size, for workunits that are done with and wait to be purged."""
-    app = "(SELECT id FROM app WHERE name = 'starstream_nbody')"
-    project.sql(
-        f"""SET sql_mode = '';
-        INSERT INTO workunit (id, appid, name, xml_doc, canonical_resultid, transition_time, assimilate_state,
-            file_delete_state)
-        SELECT seq, {app}, CONCAT('ss-earlier-', MD5(seq)), REPEAT('x', 1500), 2 * seq, 0x7fffffff, 2, 2
-        FROM seq_1_to_{results // 2};
-        INSERT INTO result (workunitid, appid, name, userid, hostid, xml_doc_in, xml_doc_out, server_state,
-            outcome, validate_state, file_delete_state)
-        SELECT (seq + 1) DIV 2, {app}, CONCAT('ss-earlier-', MD5(seq)), 100 + seq % 10000, 100 + seq % 10000,
-            REPEAT('x', 800), REPEAT('x', 300), 5, 1, 1, 2
-        FROM seq_1_to_{results}"""
-    )
-
-
-def main(total, alone, history):
+def main(total, alone):
     os.chdir(WORK)
     shutil.copy(CLUSTER, "cluster.lua")
     starstream.run(CLUSTER, ARGUMENTS, seed=2).histogram.write("data.hist")
@@ -118,8 +101,6 @@ def main(total, alone, history):
     if not alone:
         project = Project(WORK)
         project.install()
-        if history:
-            add_history(project, history)
         project.set(sched_debug_level=2, fuh_debug_level=2)
         project.start()
         hosts = [MadeUpHost(project, f"host{number}") for number in range(HOSTS)]
@@ -145,8 +126,6 @@ if __name__ == "__main__":
         sys.exit(search_alone(sys.argv[1:]))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=int)
-    either = parser.add_mutually_exclusive_group()
-    either.add_argument("--search-alone", action="store_true")
-    either.add_argument("--history", type=int, default=0)
+    parser.add_argument("--search-alone", action="store_true")
     options = parser.parse_args()
-    main(options.results, options.search_alone, options.history)
+    main(options.results, options.search_alone)
