@@ -16,12 +16,12 @@ namespace starstream::nbody {
 Model to_model(Workunit workunit) {
     const Context& context = workunit.context;
     return {.bodies = std::move(workunit.bodies),
-            .dynamics = context,
+            .dynamics = static_cast<const Dynamics&>(context),
             .field = external_field(workunit.field, context),
-            .observation = context,
+            .observation = static_cast<const Observation&>(context),
             .grid = {},
             .data = {},
-            .output = context,
+            .output = static_cast<const OutputSettings&>(context),
             .provenance = {context.time_back, describe(workunit.field)}};
 }
 
