@@ -13,6 +13,7 @@ set(CMAKE_INSTALL_DOCDIR share/doc/starstream CACHE PATH "Where the manual is in
 include(GNUInstallDirs)
 include(cmake/compiler.cmake)
 include(cmake/sanitizers.cmake)
+include(cmake/sources.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/simd.cmake)
 include(cmake/kernels.cmake)
