@@ -1,20 +1,18 @@
-find_library(POPT_LIBRARY popt REQUIRED)
-find_library(BOINC_API_LIBRARY boinc_api REQUIRED)
-find_library(BOINC_LIBRARY boinc REQUIRED)
-find_path(BOINC_HEADERS boinc_api.h PATH_SUFFIXES boinc REQUIRED)
-
 # The driver is every file here that does not belong to one command.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+starstream_sources(sources *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(nbody|separation|devices)_[^/]*$")
 add_library(starstream_app STATIC ${sources})
-target_link_libraries(starstream_app
-  PUBLIC starstream_checkpoint starstream_cl_util
-  PRIVATE ${POPT_LIBRARY} ${BOINC_API_LIBRARY} ${BOINC_LIBRARY})
-target_include_directories(starstream_app SYSTEM PRIVATE ${BOINC_HEADERS})
+target_link_libraries(starstream_app PUBLIC json starstream_checkpoint starstream_cl_util PRIVATE boinc popt)
 set_property(SOURCE version.cpp PROPERTY COMPILE_DEFINITIONS
   STARSTREAM_VERSION="${PROJECT_VERSION}" STARSTREAM_SYSTEM="${CMAKE_SYSTEM_NAME} ${CMAKE_SYSTEM_PROCESSOR}")
 
-add_executable(starstream main/starstream.cpp)
+if(WIN32)
+  enable_language(RC)
+  set(resources main/windows.rc)
+  set_property(SOURCE ${resources} PROPERTY OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/main/windows.manifest)
+endif()
+
+add_executable(starstream main/starstream.cpp ${resources})
 target_link_libraries(starstream PRIVATE starstream_app)
 install(TARGETS starstream)
 
@@ -26,7 +24,7 @@ function(starstream_command name)
   target_link_libraries(starstream_app_${name} PUBLIC starstream_app ${ARGN})
   target_link_libraries(starstream PRIVATE starstream_app_${name})
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/main/milkyway_${name}.cpp)
-    add_executable(milkyway_${name} main/milkyway_${name}.cpp)
+    add_executable(milkyway_${name} main/milkyway_${name}.cpp ${resources})
     target_link_libraries(milkyway_${name} PRIVATE starstream_app_${name})
     install(TARGETS milkyway_${name})
   endif()

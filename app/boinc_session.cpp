@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <system_error>
 
 #include "app/process.hpp"
@@ -20,11 +21,18 @@ namespace {
 /// The client shows an invented figure until it gets one above 0, and only the end may be 1.
 constexpr double progress_margin = 0.001;
 
+// On Linux the client has redirected standard error already. On Windows it leaves that to the task.
+#if defined(_WIN32)
+constexpr int diagnostics = BOINC_DIAG_DUMPCALLSTACKENABLED | BOINC_DIAG_REDIRECTSTDERR;
+#else
+constexpr int diagnostics = BOINC_DIAG_DUMPCALLSTACKENABLED;
+#endif
+
 /// Creates a marker in the slot, which the client empties only when the task is over.
 bool mark_first_start() {
-    std::FILE* const marker = std::fopen("starstream_started", "wx");
-    if (marker != nullptr) std::fclose(marker);
-    return marker != nullptr;
+    constexpr const char* marker = "starstream_started";
+    std::error_code absent;
+    return !std::filesystem::exists(marker, absent) && std::ofstream(marker).is_open();
 }
 
 /// A value that makes no sense is passed over: it is no reason to fail a task.
@@ -113,12 +121,13 @@ bool in_boinc_slot() {
 }
 
 std::unique_ptr<Session> open_boinc_session(Application application, std::string name) {
-    // The client has redirected standard error already, which the library's default would do again.
-    boinc_init_diagnostics(BOINC_DIAG_DUMPCALLSTACKENABLED);
+    boinc_init_diagnostics(diagnostics);
     BOINC_OPTIONS options;
     boinc_options_defaults(options);
     options.direct_process_action = 0;  // else it would stop threads anywhere, and exit from a signal handler
     options.multi_thread = 1;
+    // The client sets the process's priority. A main thread below the others would hold them, or a GPU, up.
+    options.normal_thread_priority = 1;
     if (const int error = boinc_init_options(&options); error != 0) {
         throw Error(fmt::format("the BOINC library did not start: error {}", error));
     }

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "app/process.hpp"
 #include "checkpoint/slots.hpp"
+#include "common/file_system.hpp"
 #include "common/text_input.hpp"
 
 namespace starstream::app {

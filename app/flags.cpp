@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "app/outputs.hpp"
+#include "app/process.hpp"
 #include "app/status.hpp"
 #include "app/version.hpp"
 #include "common/log.hpp"
@@ -103,14 +104,7 @@ public:
         std::vector<const char*> argv = {flags_.session_.name().c_str()};
         const Context context = open(argv);
         poptSetOtherOptionHelp(context.get(), flags_.synopsis_.c_str());
-        char* buffer = nullptr;
-        std::size_t size = 0;
-        std::FILE* const stream = open_memstream(&buffer, &size);
-        if (stream == nullptr) throw std::bad_alloc();
-        print(context.get(), stream, 0);
-        std::fclose(stream);
-        const Allocated owner(buffer, &std::free);
-        return {buffer, size};
+        return captured([&](std::FILE* stream) { print(context.get(), stream, 0); });
     }
 
 private:

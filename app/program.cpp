@@ -36,7 +36,7 @@ int status_of(const Stop& stop) {
 
 int run_program(Application application, const std::string& name, Command command,
                 const std::vector<std::string>& words) {
-    survive_failed_writes();
+    prepare_streams();
     std::unique_ptr<Session> session;
     int status = 0;
     try {

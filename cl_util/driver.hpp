@@ -16,7 +16,7 @@ namespace starstream::cl_util {
 
 /// Owns a driver's handle, which `release` frees.
 template <typename Pointer>
-using Owned = std::unique_ptr<std::remove_pointer_t<Pointer>, void (*)(Pointer)>;
+using Owned = std::unique_ptr<std::remove_pointer_t<Pointer>, std::function<void(Pointer)>>;
 
 class DriverBuffer final : public Buffer {
 public:

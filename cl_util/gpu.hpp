@@ -16,16 +16,11 @@
 
 namespace starstream::cl_util {
 
-struct CudaEntry {
-    std::string_view name;
-    const void* function;
-};
-
 /// A kernel file in both forms, made by starstream_kernels() in cmake/kernels.cmake.
 struct KernelSource {
     std::string_view name;
     std::string_view opencl_text;
-    std::span<const CudaEntry> cuda_entries;  ///< empty in a build without CUDA
+    const void* cuda_image = nullptr;  ///< a fat binary, or an empty string in a build without CUDA
 };
 
 /// Device memory. It must not outlive its Gpu.

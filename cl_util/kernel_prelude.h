@@ -24,8 +24,8 @@
 
 #else
 
-#define SS_KERNEL(size) static __global__ __launch_bounds__(size) void
-#define SS_DENSE_KERNEL(size, groups) static __global__ __launch_bounds__(size, groups) void
+#define SS_KERNEL(size) extern "C" __global__ __launch_bounds__(size) void
+#define SS_DENSE_KERNEL(size, groups) extern "C" __global__ __launch_bounds__(size, groups) void
 #define SS_SHARED __shared__
 #define SS_LOCAL
 #define SS_RESTRICT __restrict__

@@ -48,6 +48,11 @@ void* find_opencl_function(const char* name) {
     return dlsym(loader, name);
 }
 
+void* find_cuda_function(const char* name) {
+    static void* const driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    return driver == nullptr ? nullptr : dlsym(driver, name);
+}
+
 void release_opencl_code() {
     // Libraries are listed in the order in which they were loaded.
     bool reached = false;

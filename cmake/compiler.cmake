@@ -17,11 +17,21 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>")
 include_directories(${PROJECT_SOURCE_DIR})
 
+# starstream_sources(VARIABLE GLOB...): the files that match, less those of another system and the *.simd.cpp.
+function(starstream_sources variable)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  if(WIN32)
+    list(FILTER files EXCLUDE REGEX "(\\.simd|_linux)\\.cpp$")
+  else()
+    list(FILTER files EXCLUDE REGEX "(\\.simd|_windows)\\.cpp$")
+  endif()
+  set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
 # starstream_library(NAME [LINK library...]): a static library of the current folder's *.cpp files.
 function(starstream_library name)
   cmake_parse_arguments(arg "" "" "LINK" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "\\.simd\\.cpp$")
+  starstream_sources(sources *.cpp)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${arg_LINK})
 endfunction()

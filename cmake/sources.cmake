@@ -1,21 +1,26 @@
-# Libraries that are built from source. Each is a source archive of a Debian release, pinned by its checksum.
+# Libraries that are built from source. sources.txt pins their archives.
 #
-# The archives are downloaded once, into STARSTREAM_DOWNLOADS. A machine without a network needs them put there.
+# An archive is downloaded once, into STARSTREAM_DOWNLOADS. A machine without a network needs it put there.
 include(FetchContent)
 if(POLICY CMP0135)
   cmake_policy(SET CMP0135 NEW)
 endif()
 
 set(STARSTREAM_DOWNLOADS ${PROJECT_BINARY_DIR}/downloads CACHE PATH "Where source archives are kept")
-set(debian_mirror http://deb.debian.org/debian)
-if(DEFINED ENV{DEBIAN_MIRROR})
-  set(debian_mirror $ENV{DEBIAN_MIRROR})
-endif()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/sources.txt)
 
-# starstream_source(NAME PATH SHA256): unpacks the archive at PATH in Debian's pool, and sets NAME_SOURCE_DIR.
-function(starstream_source name path sha256)
+# A release's files move to the second address when its support ends.
+set(debian_mirrors $ENV{DEBIAN_MIRROR} http://deb.debian.org/debian http://archive.debian.org/debian)
+
+# starstream_source(NAME): unpacks that archive, and sets NAME_SOURCE_DIR.
+function(starstream_source name)
+  file(STRINGS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/sources.txt entry REGEX "^${name} ")
+  separate_arguments(entry)
+  list(GET entry 1 path)
+  list(GET entry 2 sha256)
+  list(TRANSFORM debian_mirrors APPEND /pool/main/${path} OUTPUT_VARIABLE addresses)
   FetchContent_Declare(${name}
-    URL ${debian_mirror}/pool/main/${path} URL_HASH SHA256=${sha256}
+    URL ${addresses} URL_HASH SHA256=${sha256}
     DOWNLOAD_DIR ${STARSTREAM_DOWNLOADS}
     SOURCE_SUBDIR none)  # its own build files are not used
   FetchContent_MakeAvailable(${name})

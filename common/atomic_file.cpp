@@ -1,10 +1,6 @@
 #include "common/atomic_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <filesystem>
@@ -26,49 +22,16 @@ void refuse_protected(const std::string& path) {
     std::error_code absent;
     if (path.empty()) cannot_write("a file with an empty name", ENOENT);
     if (fs::is_directory(path, absent)) cannot_write(path, EISDIR);
-    if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) cannot_write(path, errno);
-}
-
-/// Whether this descriptor now holds the lock on the file that has that name. A lock ends with its
-/// process, which tells a killed writer's file from a live one's. Some file systems have no locks.
-bool lock(int descriptor, const std::string& name) {
-    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
-    struct stat opened = {};
-    struct stat named = {};
-    return fstat(descriptor, &opened) == 0 && lstat(name.c_str(), &named) == 0 &&
-           opened.st_ino == named.st_ino;
-}
-
-/// Removes what a killed writer left. Returns an error number, or 0 also if a live one has the file.
-int remove_abandoned(const std::string& partial) {
-    const int descriptor = open(partial.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0 && errno == ENOENT) return 0;
-    const bool abandoned = descriptor < 0 || lock(descriptor, partial);
-    const int error = abandoned && unlink(partial.c_str()) != 0 && errno != ENOENT ? errno : 0;
-    if (descriptor >= 0) close(descriptor);
-    return error;
+    if (!may_write(path) && errno != ENOENT) cannot_write(path, errno);
 }
 
 }  // namespace
-
-std::string rename_target(const std::string& path) {
-    std::error_code absent;
-    if (fs::is_other(path, absent)) return {};
-    fs::path target = path;
-    constexpr int most_links = 40;  // as in the kernel; opening the file reports a loop
-    for (int i = 0; i < most_links && fs::is_symlink(target, absent); ++i) {
-        // /dev/stdout leads through /proc to the file that the shell has open.
-        if (fs::canonical(target.parent_path(), absent).string().starts_with("/proc/")) return {};
-        target = target.parent_path() / fs::read_symlink(target, absent);
-    }
-    return target.string();
-}
 
 AtomicFile::AtomicFile(std::string path, std::chrono::seconds patience)
     : path_(std::move(path)), target_(rename_target(path_)) {
     refuse_protected(path_);
     if (target_.empty()) {
-        file_ = std::fopen(path_.c_str(), "ab");
+        file_ = open_directly(path_);
         if (file_ == nullptr) fail();
         return;
     }
@@ -84,15 +47,10 @@ AtomicFile::~AtomicFile() { close(); }
 
 bool AtomicFile::create_partial() {
     const std::string partial = target_ + partial_suffix;
-    if (const int error = remove_abandoned(partial); error != 0) cannot_write(path_, error);
-    file_ = std::fopen(partial.c_str(), "wbxe");
+    file_ = claim_file(partial);
     if (file_ == nullptr && errno != EEXIST) fail();
-    if (file_ != nullptr && lock(fileno(file_), partial)) {
-        partial_ = partial;
-        return true;
-    }
-    close();
-    return false;
+    if (file_ != nullptr) partial_ = partial;
+    return file_ != nullptr;
 }
 
 // The name goes before the lock does, since the next writer takes the same name.
@@ -106,17 +64,15 @@ void AtomicFile::write(std::string_view bytes) {
 }
 
 void AtomicFile::commit(const std::string& backup) {
-    if (std::fflush(file_) != 0) fail();
-    // EINVAL: a pipe, a device or a file system that has nothing to sync.
-    if (fsync(fileno(file_)) != 0 && errno != EINVAL) fail();
+    if (std::fflush(file_) != 0 || !sync_file(file_)) fail();
     if (partial_.empty()) return close();
 
     std::error_code ignored;
     if (const fs::file_status old = fs::status(target_, ignored); fs::exists(old)) {
         fs::permissions(partial_, old.permissions(), ignored);
-        if (!backup.empty() && std::rename(target_.c_str(), backup.c_str()) != 0) fail();
+        if (!backup.empty() && !replace_file(target_, backup)) fail();
     }
-    if (std::rename(partial_.c_str(), target_.c_str()) != 0) fail();
+    if (!replace_file(partial_, target_)) fail();
     partial_.clear();
     close();
 }
@@ -141,7 +97,7 @@ void check_writable(const std::string& path) {
     if (fs::is_directory(status)) cannot_write(partial.string(), EISDIR);
     if (!fs::status_known(status)) cannot_write(path, error.value());
     if (fs::exists(status)) {
-        if (access((partial.parent_path() / ".").c_str(), W_OK | X_OK) != 0) cannot_write(path, errno);
+        if (!may_write((partial.parent_path() / ".").string())) cannot_write(path, errno);
     } else {
         const AtomicFile trial(path);
     }

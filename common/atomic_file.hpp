@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "common/error.hpp"
+#include "common/file_system.hpp"
 
 namespace starstream {
 
@@ -51,9 +52,5 @@ void write_file_atomically(const std::string& path, std::string_view bytes);
 
 /// Throws unless an AtomicFile could be made at `path`, and changes nothing. Call it before long work.
 void check_writable(const std::string& path);
-
-/// The name that an AtomicFile replaces: `path` with its symbolic links followed. Empty for what has
-/// none: a device, a pipe or a descriptor.
-[[nodiscard]] std::string rename_target(const std::string& path);
 
 }  // namespace starstream

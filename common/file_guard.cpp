@@ -11,25 +11,8 @@
 #include "common/text_input.hpp"
 
 namespace starstream {
-namespace {
 
 namespace fs = std::filesystem;
-
-/// One spelling for all the names of a file, but for its hard links. The file need not exist.
-std::string place_of(const std::string& path) {
-    const std::string target = rename_target(path);
-    std::error_code unreachable;
-    const fs::path whole = fs::absolute(target.empty() ? path : target, unreachable);
-    const fs::path place = fs::weakly_canonical(whole, unreachable);
-    return (unreachable ? whole.lexically_normal() : place).string();
-}
-
-bool is_device_or_pipe(const std::string& path) {
-    std::error_code absent;
-    return fs::is_other(path, absent);
-}
-
-}  // namespace
 
 std::uint64_t file_digest(std::string_view bytes) {
     constexpr std::size_t block_bytes = std::size_t{1} << 20;

@@ -40,6 +40,7 @@ Simd best_simd() { return supported_simd().back(); }
 
 bool has_hardware_fma() {
 #if defined(__x86_64__)
+    __builtin_cpu_init();  // a static object's constructor may ask
     return __builtin_cpu_supports("fma");
 #else
     return true;

@@ -1,7 +1,5 @@
 #include "common/thread_pool.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -45,12 +43,6 @@ private:
 };
 
 }  // namespace
-
-int available_cores() {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-    return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
-}
 
 struct ThreadPool::Shared {
     // Tickets number the tasks of all loops in one sequence, so a late thread cannot mistake one

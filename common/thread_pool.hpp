@@ -4,10 +4,9 @@
 #include <functional>
 #include <memory>
 
-namespace starstream {
+#include "common/system.hpp"
 
-/// The cores that this process may use.
-[[nodiscard]] int available_cores();
+namespace starstream {
 
 /// A fixed set of threads, the caller's among them. An idle thread sleeps after 100 microseconds,
 /// and no loop waits for a thread that has not joined it: under BOINC any thread may be starved.

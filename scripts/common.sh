@@ -4,6 +4,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/build/venv
+downloads=$root/build/downloads
 # shellcheck disable=SC2034  # what makes a tree compile all the code; for the scripts that test and lint
 everything=(-DSTARSTREAM_TESTS=ON -DSTARSTREAM_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python")
 
@@ -70,10 +71,17 @@ configure() {
     local tree=$1
     shift
     if [[ ! -f $tree/build.ninja ]]; then
-        cmake -S "$root" -B "$tree" -G Ninja -DSTARSTREAM_TESTS=OFF "$@" >&2
+        cmake -S "$root" -B "$tree" -G Ninja -DSTARSTREAM_TESTS=OFF -DSTARSTREAM_DOWNLOADS="$downloads" "$@" >&2
     elif (($# > 0)); then
         cmake -S "$root" -B "$tree" --log-level=WARNING "$@" >&2
     fi
+}
+
+configure_for_windows() {
+    local tree=$1
+    shift
+    [[ -f $tree/build.ninja ]] || set -- --toolchain "$root/cmake/windows/toolchain.cmake" "$@"
+    configure "$tree" "$@"
 }
 
 # compile TREE [TARGET...]: on every core, or CMAKE_BUILD_PARALLEL_LEVEL of them.

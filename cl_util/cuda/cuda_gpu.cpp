@@ -1,38 +1,48 @@
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <bit>
 #include <map>
 
-#include "cl_util/cuda/failure.hpp"
+#include "cl_util/cuda/context.hpp"
 #include "cl_util/cuda/sequence.hpp"
 #include "cl_util/driver.hpp"
+#include "common/error.hpp"
 
 namespace starstream::cl_util {
 namespace {
 
+using cuda::api;
+
 struct CudaKernel final : DriverKernel {
-    const void* function = nullptr;
+    CUfunction function = nullptr;
 };
+
+CUresult free_memory(void* memory) { return api().cuMemFree(std::bit_cast<CUdeviceptr>(memory)); }
 
 class CudaGpu final : public DriverGpu {
 public:
-    CudaGpu(const Device& device, bool profiling)
-        : DriverGpu(device), ordinal_(device.index), profiling_(profiling) {
-        check(cudaSetDevice(ordinal_), "cudaSetDevice");
-        // The waits that the runtime makes by itself, as in cudaFree, then sleep too.
-        check(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), "cudaSetDeviceFlags");
-        cudaStream_t stream = nullptr;
-        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
-        stream_.reset(stream);
+    CudaGpu(const Device& device, bool profiling) : DriverGpu(device), profiling_(profiling) {
+        try {
+            context_ = &cuda::Context::of(device.index);
+        } catch (const DeviceError& error) {
+            fail(error.what());
+        }
+        make_current();
+        CUstream stream = nullptr;
+        check(api().cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING), "cuStreamCreate");
+        stream_ = own(stream, api().cuStreamDestroy);
         void* memory = nullptr;
-        check(cudaMallocHost(&memory, staging_bytes), "cudaMallocHost");
-        staging_.reset(memory);
+        check(api().cuMemAllocHost(&memory, staging_bytes), "cuMemAllocHost");
+        staging_ = own(memory, api().cuMemFreeHost);
     }
 
     std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
         make_current();
-        void* memory = nullptr;
-        check(cudaMalloc(&memory, std::max<std::size_t>(bytes, 1)), "cudaMalloc",
+        CUdeviceptr memory = 0;
+        check(api().cuMemAlloc(&memory, std::max<std::size_t>(bytes, 1)), "cuMemAlloc",
               fmt::format("{} bytes", bytes));
-        return std::make_unique<DriverBuffer>(Owned<void*>(memory, [](void* old) { cudaFree(old); }), bytes);
+        return std::make_unique<DriverBuffer>(own(std::bit_cast<void*>(memory), free_memory), bytes);
     }
 
     void launch(Kernel& kernel, std::size_t groups, std::size_t group_size,
@@ -44,16 +54,14 @@ public:
         pointers_.clear();
         for (const Argument& argument : arguments) pointers_.push_back(const_cast<void*>(argument.data));
         const auto enqueue = [&] {
-            check(
-                cudaLaunchKernel(ours.function, dim3(static_cast<unsigned>(groups)),
-                                 dim3(static_cast<unsigned>(group_size)), pointers_.data(), 0, stream_.get()),
-                "cudaLaunchKernel", ours.time.name);
+            check(cuda::launch(stream_.get(), ours.function, groups, group_size, pointers_.data()),
+                  "cuLaunchKernel", ours.time.name);
         };
         if (!profiling_) return enqueue();
 
-        Owned<cudaEvent_t> start = record(cudaEventDefault);
+        Owned<CUevent> start = record(CU_EVENT_DEFAULT);
         enqueue();
-        timed_.push_back({&ours.time, std::move(start), record(cudaEventDefault)});
+        timed_.push_back({&ours.time, std::move(start), record(CU_EVENT_DEFAULT)});
         if (timed_.size() == most_timed_launches) {
             finish();
             collect_times();
@@ -66,20 +74,20 @@ public:
         cuda::Sequence sequence;
         {
             sequence_ = &sequence;
-            const Owned<cuda::Sequence**> recording(&sequence_, [](cuda::Sequence** own) { *own = nullptr; });
+            const Owned<cuda::Sequence**> recording(&sequence_,
+                                                    [](cuda::Sequence** kept) { *kept = nullptr; });
             launches();
         }
         make_current();
         if (graphs_.size() == most_sequences) graphs_.clear();
-        const auto [known, is_new] = graphs_.try_emplace(
-            sequence.bytes(), nullptr, [](cudaGraphExec_t old) { cudaGraphExecDestroy(old); });
-        if (is_new) return check(sequence.launch(stream_.get()), "cudaLaunchKernel");
+        const auto [known, is_new] = graphs_.try_emplace(sequence.bytes());
+        if (is_new) return check(sequence.launch(stream_.get()), "cuLaunchKernel");
         if (!known->second) {
-            cudaGraphExec_t graph = nullptr;
-            check(sequence.instantiate(graph), "cudaGraphInstantiate");
-            known->second.reset(graph);
+            CUgraphExec graph = nullptr;
+            check(sequence.instantiate(graph), "cuGraphInstantiate");
+            known->second = own(graph, api().cuGraphExecDestroy);
         }
-        check(cudaGraphLaunch(known->second.get(), stream_.get()), "cudaGraphLaunch");
+        check(api().cuGraphLaunch(known->second.get(), stream_.get()), "cuGraphLaunch");
     }
 
 private:
@@ -87,34 +95,33 @@ private:
 
     struct TimedLaunch {
         KernelTime* total;
-        Owned<cudaEvent_t> start;
-        Owned<cudaEvent_t> end;
+        Owned<CUevent> start;
+        Owned<CUevent> end;
     };
 
-    void check(cudaError_t code, std::string_view call, std::string_view subject = {}) const {
-        if (code == cudaSuccess) return;
+    void check(CUresult code, std::string_view call, std::string_view subject = {}) const {
+        if (code == CUDA_SUCCESS) return;
         fail(cuda::failure(subject.empty() ? std::string(call) : fmt::format("{} for {}", call, subject),
                            code));
     }
 
-    /// The current device belongs to the thread, and another Gpu or library may have changed it.
-    void make_current() const {
-        int current = -1;
-        if (cudaGetDevice(&current) != cudaSuccess || current != ordinal_) {
-            check(cudaSetDevice(ordinal_), "cudaSetDevice");
-        }
+    void make_current() const { check(context_->make_current(), "cuCtxSetCurrent"); }
+
+    /// Any thread may release the handle.
+    template <typename Pointer>
+    [[nodiscard]] Owned<Pointer> own(Pointer handle, CUresult (*release)(Pointer)) const {
+        return {handle, [context = context_, release](Pointer old) {
+                    if (context->make_current() == CUDA_SUCCESS) release(old);
+                }};
     }
 
     std::unique_ptr<DriverKernel> load(const KernelSource& source, const std::string& name) override {
-        const auto entry = std::find_if(source.cuda_entries.begin(), source.cuda_entries.end(),
-                                        [&](const CudaEntry& known) { return known.name == name; });
-        if (entry == source.cuda_entries.end()) fail(fmt::format("{} has no kernel {}", source.name, name));
-        make_current();
-        // Loads the code now, so that a card without any fails here and not in its first launch.
-        cudaFuncAttributes attributes{};
-        check(cudaFuncGetAttributes(&attributes, entry->function), "cudaFuncGetAttributes", name);
         auto loaded = std::make_unique<CudaKernel>();
-        loaded->function = entry->function;
+        try {
+            loaded->function = context_->function(source, name);
+        } catch (const DeviceError& error) {
+            fail(error.what());
+        }
         return loaded;
     }
 
@@ -122,54 +129,55 @@ private:
 
     Completion copy(Direction direction, void* buffer, std::size_t offset, std::size_t bytes) override {
         make_current();
-        void* const part = static_cast<char*>(buffer) + offset;
+        const CUdeviceptr part = std::bit_cast<CUdeviceptr>(buffer) + offset;
         check(direction == Direction::to_host
-                  ? cudaMemcpyAsync(staging(), part, bytes, cudaMemcpyDeviceToHost, stream_.get())
-                  : cudaMemcpyAsync(part, staging(), bytes, cudaMemcpyHostToDevice, stream_.get()),
-              "cudaMemcpyAsync");
-        return [this] { return has_ended(cudaStreamQuery(stream_.get()), "cudaStreamQuery"); };
+                  ? api().cuMemcpyDtoHAsync(staging(), part, bytes, stream_.get())
+                  : api().cuMemcpyHtoDAsync(part, staging(), bytes, stream_.get()),
+              "cuMemcpyAsync");
+        return [this] { return has_ended(api().cuStreamQuery(stream_.get()), "cuStreamQuery"); };
     }
 
     Completion mark() override {
         make_current();
-        return [this, event = std::shared_ptr<CUevent_st>(record(cudaEventDisableTiming))] {
-            return has_ended(cudaEventQuery(event.get()), "cudaEventQuery");
+        return [this, event = std::shared_ptr<CUevent_st>(record(CU_EVENT_DISABLE_TIMING))] {
+            make_current();
+            return has_ended(api().cuEventQuery(event.get()), "cuEventQuery");
         };
     }
 
-    [[nodiscard]] bool has_ended(cudaError_t answer, std::string_view call) const {
-        if (answer == cudaErrorNotReady) return false;
+    [[nodiscard]] bool has_ended(CUresult answer, std::string_view call) const {
+        if (answer == CUDA_ERROR_NOT_READY) return false;
         check(answer, call);
         return true;
     }
 
-    [[nodiscard]] Owned<cudaEvent_t> record(unsigned flags) const {
-        cudaEvent_t handle = nullptr;
-        check(cudaEventCreateWithFlags(&handle, flags), "cudaEventCreateWithFlags");
-        Owned<cudaEvent_t> event(handle, [](cudaEvent_t old) { cudaEventDestroy(old); });
-        check(cudaEventRecord(handle, stream_.get()), "cudaEventRecord");
+    [[nodiscard]] Owned<CUevent> record(unsigned flags) const {
+        CUevent handle = nullptr;
+        check(api().cuEventCreate(&handle, flags), "cuEventCreate");
+        Owned<CUevent> event = own(handle, api().cuEventDestroy);
+        check(api().cuEventRecord(handle, stream_.get()), "cuEventRecord");
         return event;
     }
 
     void collect_times() override {
         for (const TimedLaunch& timed : timed_) {
             float milliseconds = 0;
-            check(cudaEventElapsedTime(&milliseconds, timed.start.get(), timed.end.get()),
-                  "cudaEventElapsedTime");
+            check(api().cuEventElapsedTime(&milliseconds, timed.start.get(), timed.end.get()),
+                  "cuEventElapsedTime");
             timed.total->seconds += static_cast<double>(milliseconds) * 1e-3;
             ++timed.total->launches;
         }
         timed_.clear();
     }
 
-    int ordinal_;
     bool profiling_;
-    Owned<cudaStream_t> stream_{nullptr, [](cudaStream_t old) { cudaStreamDestroy(old); }};
-    Owned<void*> staging_{nullptr, [](void* old) { cudaFreeHost(old); }};
+    cuda::Context* context_ = nullptr;
+    Owned<CUstream> stream_;
+    Owned<void*> staging_;
     std::vector<void*> pointers_;  ///< to a launch's arguments; kept for its capacity
     std::vector<TimedLaunch> timed_;
     cuda::Sequence* sequence_ = nullptr;  ///< while one is recorded
-    std::map<std::string, Owned<cudaGraphExec_t>> graphs_;
+    std::map<std::string, Owned<CUgraphExec>> graphs_;
 };
 
 }  // namespace

@@ -4,7 +4,13 @@
 
 namespace starstream::cl_util::cuda {
 
-void Sequence::add(const void* function, std::size_t groups, std::size_t group_size,
+CUresult launch(CUstream stream, CUfunction function, std::size_t groups, std::size_t group_size,
+                void** arguments) {
+    return api().cuLaunchKernel(function, static_cast<unsigned>(groups), 1, 1,
+                                static_cast<unsigned>(group_size), 1, 1, 0, stream, arguments, nullptr);
+}
+
+void Sequence::add(CUfunction function, std::size_t groups, std::size_t group_size,
                    std::initializer_list<Argument> arguments) {
     const auto append = [this](Argument value) {
         bytes_.append(static_cast<const char*>(value.data), value.size);
@@ -27,34 +33,35 @@ std::vector<void*> Sequence::arguments_of(const Launch& launch) {
     return pointers;
 }
 
-cudaError_t Sequence::launch(cudaStream_t stream) {
+CUresult Sequence::launch(CUstream stream) {
     for (const Launch& each : launches_) {
-        const cudaError_t code = cudaLaunchKernel(each.function, dim3(each.groups), dim3(each.group_size),
-                                                  arguments_of(each).data(), 0, stream);
-        if (code != cudaSuccess) return code;
+        const CUresult code =
+            cuda::launch(stream, each.function, each.groups, each.group_size, arguments_of(each).data());
+        if (code != CUDA_SUCCESS) return code;
     }
-    return cudaSuccess;
+    return CUDA_SUCCESS;
 }
 
-cudaError_t Sequence::instantiate(cudaGraphExec_t& executable) {
-    cudaGraph_t graph = nullptr;
-    cudaError_t code = cudaGraphCreate(&graph, 0);
-    if (code != cudaSuccess) return code;
-    cudaGraphNode_t last = nullptr;
+CUresult Sequence::instantiate(CUgraphExec& executable) {
+    CUgraph graph = nullptr;
+    CUresult code = api().cuGraphCreate(&graph, 0);
+    if (code != CUDA_SUCCESS) return code;
+    CUgraphNode last = nullptr;
     for (const Launch& each : launches_) {
         std::vector<void*> arguments = arguments_of(each);
-        const cudaKernelNodeParams node = {const_cast<void*>(each.function),
-                                           dim3(each.groups),
-                                           dim3(each.group_size),
-                                           0,
-                                           arguments.data(),
-                                           nullptr};
-        cudaGraphNode_t before = last;
-        if (code == cudaSuccess)
-            code = cudaGraphAddKernelNode(&last, graph, &before, before != nullptr ? 1 : 0, &node);
+        CUDA_KERNEL_NODE_PARAMS node = {};
+        node.func = each.function;
+        node.gridDimX = each.groups;
+        node.blockDimX = each.group_size;
+        node.gridDimY = node.gridDimZ = node.blockDimY = node.blockDimZ = 1;
+        node.kernelParams = arguments.data();
+        CUgraphNode before = last;
+        if (code == CUDA_SUCCESS)
+            code = api().cuGraphAddKernelNode(&last, graph, before != nullptr ? &before : nullptr,
+                                              before != nullptr ? 1 : 0, &node);
     }
-    if (code == cudaSuccess) code = cudaGraphInstantiateWithFlags(&executable, graph, 0);
-    cudaGraphDestroy(graph);
+    if (code == CUDA_SUCCESS) code = api().cuGraphInstantiateWithFlags(&executable, graph, 0);
+    api().cuGraphDestroy(graph);
     return code;
 }
 

@@ -8,20 +8,11 @@
 
 namespace starstream::lua {
 
-/// Points Lua's stdin, stdout and stderr at the C library's. Call it before any state is made.
-void connect_standard_streams();
-
-/// Makes math.random start again, for this thread.
-void restart_math_random();
-
 /// Opens Lua's own libraries, without what a remote script must not have, and meters the rest.
 void open_standard_libraries(lua_State* state, bool debug_libraries);
 
 /// Makes the debug libraries reach every named file through `access`, which must outlive the state.
 void guard_file_functions(lua_State* state, const FileAccess& access);
-
-/// Replaces find, match, gmatch and gsub, in the table at the top of the stack, with metered ones.
-void open_patterns(lua_State* state);
 
 /// Sets the global mathematical functions and constants, and `map`, `foldl` and `zipWith`.
 void open_mathematics(lua_State* state);

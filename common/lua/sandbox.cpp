@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <clocale>
 #include <cstdlib>
-#include <ctime>
 #include <new>
 #include <utility>
 
 #include "common/lua/libraries.hpp"
+#include "common/system.hpp"
 
 namespace starstream::lua {
 namespace {
@@ -21,27 +20,16 @@ constexpr std::size_t bytes_per_step = 4;  // the cost of new memory: filling, h
 
 thread_local Sandbox* running = nullptr;
 
-/// Marks a sandbox as running on this thread, in the "C" locale: the host's would change how Lua
-/// reads and writes numbers and which bytes are letters.
+/// Marks a sandbox as running on this thread.
 class Activation {
 public:
-    explicit Activation(Sandbox* sandbox)
-        : outer_(std::exchange(running, sandbox)), locale_(uselocale(c_locale())) {}
-    ~Activation() {
-        uselocale(locale_);
-        running = outer_;
-    }
+    explicit Activation(Sandbox* sandbox) : outer_(std::exchange(running, sandbox)) {}
+    ~Activation() { running = outer_; }
     Activation(const Activation&) = delete;
     Activation& operator=(const Activation&) = delete;
 
 private:
-    static locale_t c_locale() {
-        static const locale_t locale = newlocale(LC_ALL_MASK, "C", nullptr);
-        return locale;
-    }
-
     Sandbox* outer_;
-    locale_t locale_;
 };
 
 /// A script's message as one bounded line that cannot pose as a result tag.
@@ -73,13 +61,6 @@ std::string position_in_script(lua_State* state) {
     return {};
 }
 
-/// This thread's processor time, which stands still while a task is suspended.
-double processor_seconds() {
-    std::timespec time{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-}
-
 struct ProtectedCall {
     const std::function<void(lua_State*)>& body;
     std::exception_ptr thrown;
@@ -102,8 +83,7 @@ int run_protected(lua_State* state) {
 }  // namespace
 
 Sandbox::Sandbox(Options options) : options_(std::move(options)) {
-    connect_standard_streams();
-    restart_math_random();
+    lua_host::seed_random(0);
     state_ = lua_newstate(&allocate, this);
     if (state_ == nullptr) throw std::bad_alloc();
     lua_sethook(state_, &count_instructions, LUA_MASKCOUNT, instructions_per_check);
@@ -128,6 +108,7 @@ Sandbox& Sandbox::of(lua_State* state) {
 
 void Sandbox::protect(const std::function<void(lua_State*)>& body) {
     const Activation activation(this);
+    const PlainLocale locale;
     steps_ = 0;
     step_limit_ = options_.limits.steps;
     next_clock_reading_ = steps_per_clock_reading;
@@ -200,6 +181,12 @@ void Sandbox::charge(lua_State* state, double steps) {
     if (!self.may_go_on(state)) throw ScriptError("the script was stopped");
 }
 
+void Sandbox::charge_or_raise(lua_State* state, std::size_t steps) {
+    Sandbox& self = of(state);
+    self.steps_ += static_cast<std::int64_t>(steps);
+    if (!self.may_go_on(state)) luaL_error(state, "the script was stopped");
+}
+
 void Sandbox::charge_later(std::size_t steps) noexcept {
     if (running != nullptr) running->steps_ += static_cast<std::int64_t>(steps);
 }
@@ -224,7 +211,7 @@ bool Sandbox::may_go_on(lua_State* state) {
 
 void Sandbox::watch_clock(lua_State* state) {
     next_clock_reading_ = steps_ + steps_per_clock_reading;
-    const double now = processor_seconds();
+    const double now = thread_processor_seconds();
     if (!start_time_) start_time_ = now;
     const double allowed = options_.limits.seconds_per_step * static_cast<double>(step_limit_);
     if (now - *start_time_ > allowed) {
@@ -238,10 +225,8 @@ void Sandbox::watch_clock(lua_State* state) {
 }
 
 void Sandbox::count_instructions(lua_State* state, lua_Debug* /*position*/) {
-    Sandbox& self = of(state);
-    self.steps_ += instructions_per_check;
-    if (!self.may_go_on(state)) luaL_error(state, "the script was stopped");
-    self.collect_if_short(state);
+    charge_or_raise(state, instructions_per_check);
+    of(state).collect_if_short(state);
 }
 
 // Lua 5.1 lets garbage grow to the size of the live data, and does not collect when an allocation fails.

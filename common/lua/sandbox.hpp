@@ -66,6 +66,9 @@ public:
     /// For a built-in: counts work that it is about to do, and throws if the script must stop.
     static void charge(lua_State* state, double steps);
 
+    /// The same for Lua's own code, which gets a Lua error in place of the exception.
+    static void charge_or_raise(lua_State* state, std::size_t steps);
+
     /// Raises this call's limit on steps, and the limit on memory, in return for useful work.
     void allow(std::int64_t steps, std::size_t bytes);
 

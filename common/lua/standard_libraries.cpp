@@ -137,7 +137,6 @@ void restrict_base(lua_State* state) {
 
 void meter_strings(lua_State* state) {
     lua_getglobal(state, LUA_STRLIBNAME);
-    open_patterns(state);
     for (const char* name : {"format", "lower", "upper", "reverse"}) intercept(state, name, &charge_strings);
     intercept(state, "rep", [](lua_State* caller) {
         Sandbox::charge(caller, (1 + length_of(caller, 1)) * luaL_checknumber(caller, 2));
