@@ -39,6 +39,7 @@ void prepare_streams() {
             std::freopen("NUL", stream == stdin ? "rb" : "wb", stream);
         _setmode(_fileno(stream), _O_BINARY);
     }
+    std::setvbuf(stderr, nullptr, _IONBF, 0);  // else a log in a file or a pipe would lag
     // The console outlives the program, and gets its own code page back.
     static const UINT outer = GetConsoleOutputCP();
     if (SetConsoleOutputCP(CP_UTF8) != 0) std::atexit([] { SetConsoleOutputCP(outer); });

@@ -7,6 +7,7 @@
 #include "app/process.hpp"
 #include "app/status.hpp"
 #include "checkpoint/bytes.hpp"
+#include "common/floating_point.hpp"
 
 namespace starstream::app {
 namespace {
@@ -37,6 +38,7 @@ int status_of(const Stop& stop) {
 int run_program(Application application, const std::string& name, Command command,
                 const std::vector<std::string>& words) {
     prepare_streams();
+    reset_floating_point_mode();  // a library built with fast-math changes it as it loads
     std::unique_ptr<Session> session;
     int status = 0;
     try {

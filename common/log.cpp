@@ -1,5 +1,7 @@
 #include "common/log.hpp"
 
+#include <fmt/core.h>
+
 #include <cstdio>
 #include <mutex>
 #include <utility>
@@ -29,8 +31,7 @@ Sink set_sink(Sink sink) {
 }
 
 void print(Level level, std::string_view message) {
-    std::fprintf(stderr, "%s%.*s\n", level == Level::warning ? "Warning: " : "",
-                 static_cast<int>(message.size()), message.data());
+    std::fputs(fmt::format("{}{}\n", level == Level::warning ? "Warning: " : "", message).c_str(), stderr);
 }
 
 void detail(std::string_view message) { send(Level::detail, message); }

@@ -27,7 +27,7 @@ starstream_from_source(xxhash xxhash INCLUDE . FILES xxhash.c)
 # popt wants a terminal's size, which it can do without, and user ids for aliases, which Starstream has none of.
 starstream_from_source(popt popt INCLUDE src FILES src/popt.c src/popthelp.c src/poptint.c src/poptparse.c)
 file(CONFIGURE OUTPUT ${popt_SOURCE_DIR}/src/sys/ioctl.h CONTENT "")
-target_compile_definitions(popt PRIVATE HAVE_STRERROR HAVE_STDALIGN_H)
+target_compile_definitions(popt PRIVATE HAVE_STDALIGN_H HAVE_STRERROR PACKAGE="popt")
 foreach(call getuid geteuid getgid getegid)
   target_compile_options(popt PRIVATE "-D${call}()=0")
 endforeach()

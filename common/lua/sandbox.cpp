@@ -7,6 +7,7 @@
 #include <new>
 #include <utility>
 
+#include "common/floating_point.hpp"
 #include "common/lua/libraries.hpp"
 #include "common/system.hpp"
 
@@ -109,6 +110,7 @@ Sandbox& Sandbox::of(lua_State* state) {
 void Sandbox::protect(const std::function<void(lua_State*)>& body) {
     const Activation activation(this);
     const PlainLocale locale;
+    reset_floating_point_mode();
     steps_ = 0;
     step_limit_ = options_.limits.steps;
     next_clock_reading_ = steps_per_clock_reading;

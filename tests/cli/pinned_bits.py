@@ -66,6 +66,7 @@ CASES = {
     "direct-sum": ["nbody -f from_file.lua --seed 1 -o bodies figure_eight.bodies"],
     "lua-potential": ["nbody -f lua_potential.lua --seed 1 -o bodies"],
     "functions": ["nbody -f functions.lua --seed 1 -o bodies"],
+    "text": ["nbody -f text.lua --lua-debug-libraries --seed 1 -o bodies"],
     **{
         f"generator-{name}-{level}": [f"nbody -f generators.lua --seed 1 -o bodies {level} {name}"]
         for level, names in GENERATORS.items()
