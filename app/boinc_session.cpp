@@ -14,6 +14,7 @@
 #include "app/session.hpp"
 #include "app/status.hpp"
 #include "app/version.hpp"
+#include "common/path.hpp"
 
 namespace starstream::app {
 namespace {
@@ -32,7 +33,7 @@ constexpr int diagnostics = BOINC_DIAG_DUMPCALLSTACKENABLED;
 bool mark_first_start() {
     constexpr const char* marker = "starstream_started";
     std::error_code absent;
-    return !std::filesystem::exists(marker, absent) && std::ofstream(marker).is_open();
+    return !std::filesystem::exists(as_path(marker), absent) && std::ofstream(marker).is_open();
 }
 
 /// A value that makes no sense is passed over: it is no reason to fail a task.
@@ -117,7 +118,7 @@ private:
 
 bool in_boinc_slot() {
     std::error_code absent;
-    return std::filesystem::exists(INIT_DATA_FILE, absent);
+    return std::filesystem::exists(as_path(INIT_DATA_FILE), absent);
 }
 
 std::unique_ptr<Session> open_boinc_session(Application application, std::string name) {

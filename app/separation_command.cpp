@@ -12,6 +12,7 @@
 #include "app/run_loop.hpp"
 #include "common/atomic_file.hpp"
 #include "common/log.hpp"
+#include "common/path.hpp"
 #include "common/text_input.hpp"
 #include "separation/bundle.hpp"
 #include "separation/footprint.hpp"
@@ -117,7 +118,7 @@ void write_mock(const Session& session, const Request& request, const separation
         survey, models.front(), request.options, static_cast<std::size_t>(*request.mock_stars), request.seed);
     const std::string text = fmt::format(
         "# A MOCK catalogue, not observed stars: drawn from {}{}{} with seed {}.\n{}",
-        quote(std::filesystem::path(request.parameter_file).filename().string()),
+        quote(as_path(request.parameter_file).filename().string()),
         request.options.modfit ? ", --modfit" : "", request.options.broken_power_law ? ", --newbg" : "",
         request.seed, separation::format_stars(mock.stars));
     if (request.output_file.empty()) return print(stdout, text);

@@ -11,6 +11,7 @@
 
 #include "checkpoint/container.hpp"
 #include "common/atomic_file.hpp"
+#include "common/path.hpp"
 
 namespace starstream::checkpoint {
 namespace {
@@ -23,7 +24,7 @@ constexpr std::streamoff glance_bytes = 8;
 /// The first or last few bytes of a plain file. To read a device or a pipe might never end.
 std::string glance(const std::string& path, std::ios::seekdir side) {
     std::error_code absent;
-    if (!fs::is_regular_file(path, absent)) return {};
+    if (!fs::is_regular_file(as_path(path), absent)) return {};
     std::ifstream file(path, std::ios::binary);
     std::string bytes(glance_bytes, '\0');
     file.seekg(side == std::ios::end ? -glance_bytes : 0, side).read(bytes.data(), glance_bytes);
@@ -33,7 +34,8 @@ std::string glance(const std::string& path, std::ios::seekdir side) {
 
 fs::file_time_type last_written(const std::string& slot) {
     std::error_code absent;  // which gives the earliest time
-    return std::max(fs::last_write_time(slot, absent), fs::last_write_time(previous_of(slot), absent));
+    return std::max(fs::last_write_time(as_path(slot), absent),
+                    fs::last_write_time(as_path(previous_of(slot)), absent));
 }
 
 }  // namespace
@@ -45,10 +47,10 @@ std::string slot_name(const std::string& path, int number) {
 std::string previous_of(const std::string& slot) { return slot + ".previous"; }
 
 std::vector<std::string> slots_in_use(const std::string& path) {
-    const std::string stem = fs::path(path).filename().string() + slot_suffix;
+    const std::string stem = as_path(path).filename().string() + slot_suffix;
     std::set<int> numbers = {1};
     std::error_code unlisted;
-    const fs::path folder = fs::path(path).parent_path() / ".";
+    const fs::path folder = as_path(path).parent_path() / u8".";
     for (const auto& entry : fs::directory_iterator(folder, unlisted)) {
         const std::string name = entry.path().filename().string();
         int number = 0;

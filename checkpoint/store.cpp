@@ -10,6 +10,7 @@
 #include "checkpoint/slots.hpp"
 #include "common/atomic_file.hpp"
 #include "common/log.hpp"
+#include "common/path.hpp"
 #include "common/text_input.hpp"
 
 namespace starstream::checkpoint {
@@ -26,7 +27,7 @@ constexpr std::chrono::seconds no_patience{0};
 /// Nothing if no plain file is there: to read a device or a pipe might never end.
 std::optional<std::string> read_if_present(const std::string& path) {
     std::error_code absent;
-    if (!fs::is_regular_file(path, absent)) return std::nullopt;
+    if (!fs::is_regular_file(as_path(path), absent)) return std::nullopt;
     if (!is_checkpoint_file(path)) throw CheckpointError("it is no Starstream checkpoint");
     try {
         return read_file(path, largest_file);
@@ -173,8 +174,9 @@ bool Store::owns(const std::string& path) const {
 bool Store::is_free(const std::string& slot) const {
     std::error_code absent;
     const std::string previous = previous_of(slot);
-    return (!fs::is_regular_file(slot, absent) || owns(slot)) &&
-           (!fs::exists(fs::symlink_status(previous, absent)) || owns(previous)) && may_replace_partial(slot);
+    return (!fs::is_regular_file(as_path(slot), absent) || owns(slot)) &&
+           (!fs::exists(fs::symlink_status(as_path(previous), absent)) || owns(previous)) &&
+           may_replace_partial(slot);
 }
 
 bool Store::save_in(const std::string& slot, const std::string& bytes) {
@@ -218,7 +220,8 @@ void Store::save(Resumable& job, const std::string& invocation) {
 void Store::clear(const std::string& slot) {
     const std::string target = rename_target(slot);
     std::error_code stays;  // in a read-only folder, where it does no harm
-    const bool leftover = !target.empty() && fs::exists(target + partial_suffix, stays) && is_free(slot);
+    const bool leftover =
+        !target.empty() && fs::exists(as_path(target + partial_suffix), stays) && is_free(slot);
     if (!leftover && !owns(slot) && !owns(previous_of(slot))) return;
 
     std::optional<AtomicFile> lock;  // it also takes a killed run's temporary file with it
@@ -229,8 +232,8 @@ void Store::clear(const std::string& slot) {
     } catch (const OutputError& error) {
         log::detail(error.what());  // a full disk still lets files be removed
     }
-    if (owns(previous_of(slot))) fs::remove(previous_of(slot), stays);
-    if (owns(slot)) fs::remove(target, stays);
+    if (owns(previous_of(slot))) fs::remove(as_path(previous_of(slot)), stays);
+    if (owns(slot)) fs::remove(as_path(target), stays);
 }
 
 void Store::remove() {

@@ -1,4 +1,5 @@
 #include "common/atomic_file.hpp"
+#include "common/path.hpp"
 
 #include <fmt/core.h>
 
@@ -21,7 +22,7 @@ namespace fs = std::filesystem;
 void refuse_protected(const std::string& path) {
     std::error_code absent;
     if (path.empty()) cannot_write("a file with an empty name", ENOENT);
-    if (fs::is_directory(path, absent)) cannot_write(path, EISDIR);
+    if (fs::is_directory(as_path(path), absent)) cannot_write(path, EISDIR);
     if (!may_write(path) && errno != ENOENT) cannot_write(path, errno);
 }
 
@@ -68,8 +69,8 @@ void AtomicFile::commit(const std::string& backup) {
     if (partial_.empty()) return close();
 
     std::error_code ignored;
-    if (const fs::file_status old = fs::status(target_, ignored); fs::exists(old)) {
-        fs::permissions(partial_, old.permissions(), ignored);
+    if (const fs::file_status old = fs::status(as_path(target_), ignored); fs::exists(old)) {
+        fs::permissions(as_path(partial_), old.permissions(), ignored);
         if (!backup.empty() && !replace_file(target_, backup)) fail();
     }
     if (!replace_file(partial_, target_)) fail();
@@ -91,13 +92,13 @@ void check_writable(const std::string& path) {
     if (target.empty()) return;  // to open and close a pipe would end its reader's input
 
     // A trial would cost whatever has the temporary file's name, which may yet turn out to be an input.
-    const fs::path partial = target + partial_suffix;
+    const fs::path partial = as_path(target + partial_suffix);
     std::error_code error;
     const fs::file_status status = fs::symlink_status(partial, error);
     if (fs::is_directory(status)) cannot_write(partial.string(), EISDIR);
     if (!fs::status_known(status)) cannot_write(path, error.value());
     if (fs::exists(status)) {
-        if (!may_write((partial.parent_path() / ".").string())) cannot_write(path, errno);
+        if (!may_write((partial.parent_path() / u8".").string())) cannot_write(path, errno);
     } else {
         const AtomicFile trial(path);
     }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "common/atomic_file.hpp"
+#include "common/path.hpp"
 #include "common/text_input.hpp"
 
 namespace starstream {
@@ -31,7 +32,8 @@ void FileGuard::refuse_conflict(const Uses& others, const std::string& role, con
         for (const auto& [other_place, other] : uses) {
             if (use.direct && other.direct) continue;
             std::error_code absent;
-            if (other_place != place && !fs::equivalent(other_place, place, absent)) continue;
+            if (other_place != place && !fs::equivalent(as_path(other_place), as_path(place), absent))
+                continue;
             if (use.partial || other.partial) {
                 const auto& [named, written] = use.partial ? std::tie(other, use) : std::tie(use, other);
                 throw FileConflict(fmt::format("{} names {}, which {} needs as its temporary file for {}",
@@ -48,7 +50,7 @@ void FileGuard::refuse_conflict(const Uses& others, const std::string& role, con
 // What is not there cannot be lost.
 void FileGuard::declare_input(const std::string& path, const std::string& role) {
     std::error_code absent;
-    if (!fs::is_regular_file(path, absent)) return;
+    if (!fs::is_regular_file(as_path(path), absent)) return;
     const std::string place = place_of(path);
     refuse_conflict(outputs_, role, place, {path}, false);
     inputs_[role].try_emplace(place, Use{path});
@@ -149,14 +151,14 @@ void FileGuard::pin(const std::string& path, const std::string& role, FileBytes 
 std::set<std::string> FileGuard::names_in_use(const std::string& folder) const {
     std::set<std::string> names;
     const auto add = [&names](const fs::path& path) {
-        names.insert((path.extension() == partial_suffix ? path.stem() : path.filename()).string());
+        names.insert((path.extension().string() == partial_suffix ? path.stem() : path.filename()).string());
     };
     std::error_code unlisted;
-    for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, unlisted))
+    for (const auto& entry : fs::directory_iterator(as_path(folder.empty() ? "." : folder), unlisted))
         add(entry.path());
     const std::scoped_lock lock(mutex_);
     for (const auto& [role, uses] : outputs_) {
-        for (const auto& [place, use] : uses) add(place);
+        for (const auto& [place, use] : uses) add(as_path(place));
     }
     return names;
 }

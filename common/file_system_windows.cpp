@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "common/file_system.hpp"
+#include "common/path.hpp"
 
 namespace starstream {
 namespace {
@@ -77,7 +78,7 @@ std::string with_device_name(const std::string& path) { return path == "/dev/nul
 
 fs::path whole_path(const std::string& path) {
     std::wstring whole(longest_path, L'\0');
-    whole.resize(GetFullPathNameW(fs::path(path).c_str(), longest_path, whole.data(), nullptr));
+    whole.resize(GetFullPathNameW(as_path(path).c_str(), longest_path, whole.data(), nullptr));
     return whole;
 }
 
@@ -108,7 +109,7 @@ std::string rename_target(const std::string& path) {
     const DWORD attributes = GetFileAttributesA(path.c_str());
     const bool is_link =
         attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0;
-    const fs::path target = is_link ? final_path(fs::path(path)) : fs::path();
+    const fs::path target = is_link ? final_path(as_path(path)) : fs::path();
     return target.empty() ? path : target.string();
 }
 

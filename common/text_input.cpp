@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "common/error.hpp"
+#include "common/path.hpp"
 
 namespace starstream {
 
@@ -29,7 +30,7 @@ std::string read_file(const std::string& path, std::size_t max_bytes) {
 
     std::string bytes;
     std::error_code no_size;  // a pipe has none, and is limited as it is read
-    if (const std::uintmax_t size = std::filesystem::file_size(path, no_size); !no_size) {
+    if (const std::uintmax_t size = std::filesystem::file_size(as_path(path), no_size); !no_size) {
         check_size(size);
         bytes.reserve(size);
     }

@@ -10,6 +10,7 @@
 
 #include "common/lua/libraries.hpp"
 #include "common/lua/values.hpp"
+#include "common/path.hpp"
 #include "common/text_input.hpp"
 
 namespace starstream::lua {
@@ -73,7 +74,7 @@ public:
         namespace fs = std::filesystem;
         lua_settop(state, 0);
         std::error_code absent;
-        if (fs::is_character_file(name, absent) || fs::is_directory(name, absent) ||
+        if (fs::is_character_file(as_path(name), absent) || fs::is_directory(as_path(name), absent) ||
             access_.files->may_read_back(name, FileAccess::role)) {
             lua_pushstring(state, name.c_str());
             if (open_(state) != 1) throw InputError(lua_tostring(state, 2));
@@ -111,7 +112,7 @@ int open_file(lua_State* state, const FileAccess& access, const InputOpener& ope
         return 3;
     }
     std::error_code absent;
-    const bool from_start = mode.starts_with('w') || !std::filesystem::exists(name, absent);
+    const bool from_start = mode.starts_with('w') || !std::filesystem::exists(as_path(name), absent);
     const std::string path = from_start ? access.claim_output(name) : access.claim_addition(name);
     if (updates && !access.files->may_read_back(path, FileAccess::role))
         access.files->protect(path, FileAccess::role);

@@ -9,6 +9,7 @@
 
 #include "common/lua/libraries.hpp"
 #include "common/lua/values.hpp"
+#include "common/path.hpp"
 #include "common/text_input.hpp"
 
 namespace starstream::lua {
@@ -178,7 +179,7 @@ void open_debug_libraries(lua_State* state) {
     open_library(state, LUA_LOADLIBNAME, &luaopen_package);
     set_global(state, "mkdir", [](lua_State* caller) {
         expect_arguments(caller, "mkdir", 1);
-        std::filesystem::create_directory(string_at(caller, 1, "mkdir's argument"));
+        std::filesystem::create_directory(as_path(string_at(caller, 1, "mkdir's argument")));
         return 0;
     });
 }

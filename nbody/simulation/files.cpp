@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "common/atomic_file.hpp"
+#include "common/path.hpp"
 #include "nbody/output/description.hpp"
 #include "nbody/output/histogram_file.hpp"
 #include "nbody/simulation/simulation.hpp"
@@ -75,8 +76,7 @@ void Snapshots::check(const Simulation& simulation) const {
     }
     if (!model.output.multi_output) return;
 
-    for (const std::string& name :
-         guard->names_in_use(std::filesystem::path(path("")).parent_path().string())) {
+    for (const std::string& name : guard->names_in_use(as_path(path("")).parent_path().string())) {
         std::int64_t number = -1;
         std::from_chars(name.data(), name.data() + name.size(), number);
         if (number >= 0 && std::to_string(number) == name && is_snapshot_step(model, number))

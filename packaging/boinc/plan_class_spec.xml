@@ -64,6 +64,16 @@
     <nthreads_cmdline/>
   </plan_class>
   <plan_class>
+    <name>cuda_windows</name>
+    <gpu_type>nvidia</gpu_type>
+    <cuda/>
+    <min_nvidia_compcap>705</min_nvidia_compcap>
+    <min_cuda_version>13000</min_cuda_version>
+    <min_gpu_ram_mb>1024</min_gpu_ram_mb>
+    <gpu_ram_used_mb>512</gpu_ram_used_mb>
+    <avg_ncpus>0.5</avg_ncpus>
+  </plan_class>
+  <plan_class>
     <name>opencl_nvidia_windows</name>
     <gpu_type>nvidia</gpu_type>
     <opencl/>

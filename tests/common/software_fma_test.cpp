@@ -16,8 +16,6 @@ namespace {
 template <typename Real>
 class SoftwareFma : public testing::Test {
 protected:
-    using Limits = std::numeric_limits<Real>;
-
     static testing::AssertionResult is_exact(Real a, Real b, Real c) {
         const double expected = std::fma(a, b, c);
         const double found = software_fma(a, b, c);
@@ -33,7 +31,8 @@ protected:
     Real near_power(int exponent) {
         Real x = 1;
         for (int bits = between(0, 3) == 0 ? 40 : between(0, 3); bits > 0; --bits)
-            x += std::ldexp(static_cast<Real>(between(-1, 1)), -between(2, Limits::digits - 1));
+            x += std::ldexp(static_cast<Real>(between(-1, 1)),
+                            -between(2, std::numeric_limits<Real>::digits - 1));
         return std::ldexp(between(0, 1) == 0 ? x : -x, exponent);
     }
 
@@ -45,7 +44,7 @@ using Reals = testing::Types<float, double>;
 TYPED_TEST_SUITE(SoftwareFma, Reals, );
 
 TYPED_TEST(SoftwareFma, RoundsOnceAtEverySize) {
-    using Limits = typename TestFixture::Limits;
+    using Limits = std::numeric_limits<TypeParam>;
     const int least = Limits::min_exponent - Limits::digits - 2;
     for (int trial = 0; trial < 200'000; ++trial) {
         const int edge = trial % 3 == 0   ? Limits::max_exponent
@@ -62,7 +61,7 @@ TYPED_TEST(SoftwareFma, RoundsOnceAtEverySize) {
 }
 
 TYPED_TEST(SoftwareFma, TreatsZerosInfinitiesAndNanAsTheStandardDoes) {
-    using Limits = typename TestFixture::Limits;
+    using Limits = std::numeric_limits<TypeParam>;
     std::vector<TypeParam> values;
     for (const TypeParam x : {TypeParam{0}, TypeParam{1}, TypeParam{2}, TypeParam{0.5}, Limits::denorm_min(),
                               Limits::min(), Limits::max(), Limits::infinity(), Limits::quiet_NaN()})

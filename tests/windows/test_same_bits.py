@@ -46,23 +46,3 @@ def test_a_checkpoint_crosses_between_the_systems(first, second, name, systems, 
         (tmp_path / finished).unlink()
     assert float(re.search(r"Resuming from \S+previous at ([\d.]+)%", run(second))[1]) < 100
     assert task.results(tmp_path) == on_linux(task)
-
-
-@pytest.mark.parametrize("program", ["starstream", "milkyway_nbody", "milkyway_separation"])
-def test_only_libraries_of_windows_itself_and_no_inexact_function_are_imported(program, tree):
-    command = ["x86_64-w64-mingw32-objdump", "--private-headers", tree / "bin" / f"{program}.exe"]
-    headers = subprocess.check_output(command, text=True)
-    libraries = {name.lower() for name in re.findall(r"DLL Name: (\S+)\.dll", headers)}
-    assert (
-        {"kernel32", "msvcrt"}
-        <= libraries
-        <= {"advapi32", "kernel32", "msvcrt", "shell32", "user32", "ws2_32"}
-    )
-    symbols = subprocess.check_output(["x86_64-w64-mingw32-nm", command[-1]], text=True).split()
-    assert "fma" in symbols
-    assert not set(
-        filter(
-            re.compile(r"(a?(sin|cos|tan)h?|atan2|exp2?|log(2|10|1p)?|pow|erf|cbrt|hypot)[fl]?").fullmatch,
-            symbols,
-        )
-    )

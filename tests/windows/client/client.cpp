@@ -36,8 +36,10 @@ public:
             STARTUPINFOA start{};
             start.cb = sizeof start;
             CreateProcessA(nullptr, rest.data(), nullptr, nullptr, FALSE,
-                           CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW | IDLE_PRIORITY_CLASS, nullptr, nullptr,
+                           CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW | CREATE_SUSPENDED, nullptr, nullptr,
                            &start, &task_);
+            SetPriorityClass(task_.hProcess, IDLE_PRIORITY_CLASS);  // Wine ignores it among the flags
+            ResumeThread(task_.hThread);
         } else if (line.starts_with("send ")) {
             memory_->process_control_request.send_msg_overwrite(rest.c_str());
         } else if (line == "stop_heartbeat") {
