@@ -20,6 +20,10 @@ public:
 
     [[nodiscard]] virtual Workload workload() const = 0;
 
+    /// Solves a small problem of the job's kind on a CPU engine, and throws Error unless it gets the known
+    /// answer.
+    virtual void check_cpu(const Engine& engine) const = 0;
+
     /// Solves a small problem of the job's kind on the engine's GPU and on the CPU, and throws
     /// DeviceError unless every bit agrees. It leaves the job as it was.
     virtual void check_device(const Engine& engine) const = 0;

@@ -26,6 +26,7 @@ void Runner::open_early(std::chrono::milliseconds delay) {
 }
 
 Engine Runner::start(Job& job) {
+    job.check_cpu(cpu_);
     Engine engine = choose(job.workload());
     with_fallback(job, engine, [&] {
         if (engine.gpu) job.check_device(engine);

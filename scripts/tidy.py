@@ -1,4 +1,4 @@
-"""Runs clang-tidy on the named files, on every core, with the flags of the tree in build/."""
+"""Runs clang-tidy on the named files, on every core, with the flags of the trees in build/ and build/windows/."""
 
 import json
 import os
@@ -13,8 +13,9 @@ BUILD = Path(__file__).resolve().parents[1] / "build"
 
 
 def compile_commands() -> dict[Path, list[str]]:
-    """One command for each file. Of a file that is compiled for each SIMD level, the last."""
-    entries = json.loads((BUILD / "compile_commands.json").read_text())
+    """One command for each file: Linux's if there is one, and of those for each SIMD level, the last."""
+    trees = (BUILD / "windows", BUILD)
+    entries = [entry for tree in trees for entry in json.loads((tree / "compile_commands.json").read_text())]
     return {Path(entry["file"]).resolve(): shlex.split(entry["command"]) for entry in entries}
 
 
@@ -24,6 +25,17 @@ def for_clang(command: list[str]) -> list[str]:
     for i, word in enumerate(command):
         if word.endswith("cmake_pch.hxx"):
             del words[i - 1 : i + 1]
+    if mingw := next((word for word in words if "mingw32-g++" in word), None):
+        # clang finds neither the C++ headers of Debian's MinGW, nor a use for the options of its assembler.
+        headers = (
+            Path(subprocess.check_output([mingw, "-print-file-name=include"], text=True).strip()) / "c++"
+        )
+        words = [word for word in words if not word.startswith("-Wa,")]
+        words += [
+            "--target=x86_64-w64-mingw32",
+            f"-isystem{headers}",
+            f"-isystem{headers}/x86_64-w64-mingw32",
+        ]
     return [*words, "-w"]
 
 

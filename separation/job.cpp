@@ -95,6 +95,7 @@ cl_util::Workload BundleJob::workload() const {
     return {.core_seconds = sets * places * survey.convolve * cost * seconds_per_stream_point};
 }
 
+void BundleJob::check_cpu(const cl_util::Engine& engine) const { separation::check_cpu(engine); }
 void BundleJob::check_device(const cl_util::Engine& engine) const { self_test(engine); }
 
 void BundleJob::advance(double seconds) {

@@ -23,6 +23,7 @@ public:
 
     [[nodiscard]] std::uint64_t identity() const override { return identity_; }
     [[nodiscard]] cl_util::Workload workload() const override;
+    void check_cpu(const cl_util::Engine& engine) const override;
     void check_device(const cl_util::Engine& engine) const override;
     void use_engine(const cl_util::Engine& engine) override { stripe_.use_engine(engine); }
     void advance(double seconds) override;

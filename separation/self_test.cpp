@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "common/error.hpp"
+#include "common/known_answer.hpp"
 #include "separation/model/coordinates.hpp"
 #include "separation/stripe.hpp"
 
@@ -46,6 +47,11 @@ std::vector<double> answers(const cl_util::Engine& engine) {
 }
 
 }  // namespace
+
+void check_cpu(const cl_util::Engine& engine) {
+    static KnownAnswer known(0x0);
+    known.check(engine.simd, [&] { return answers(engine); });
+}
 
 void self_test(const cl_util::Engine& engine) {
     cl_util::Engine cpu = engine;

@@ -8,4 +8,7 @@ namespace starstream::separation {
 /// Throws DeviceError unless all bits agree.
 void self_test(const cl_util::Engine& engine);
 
+/// Throws Error unless the CPU engine gives the known answer to the same test.
+void check_cpu(const cl_util::Engine& engine);
+
 }  // namespace starstream::separation

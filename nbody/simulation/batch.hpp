@@ -66,6 +66,7 @@ public:
     void advance(double seconds, std::int64_t last_step);
 
     [[nodiscard]] cl_util::Workload workload() const override;
+    void check_cpu(const cl_util::Engine& engine) const override { nbody::check_cpu(engine); }
     void check_device(const cl_util::Engine& engine) const override;
     void use_engine(const cl_util::Engine& engine) override;
     void advance(double seconds) override;

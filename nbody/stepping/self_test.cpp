@@ -2,6 +2,7 @@
 #include <iterator>
 
 #include "common/error.hpp"
+#include "common/known_answer.hpp"
 #include "common/random.hpp"
 #include "nbody/gravity/settings.hpp"
 #include "nbody/stepping/stepper.hpp"
@@ -58,6 +59,19 @@ std::vector<double> evidence(const cl_util::Engine& engine, const Start& job, st
 }
 
 }  // namespace
+
+void check_cpu(const cl_util::Engine& engine) {
+    static KnownAnswer known(0x0);
+    known.check(engine.simd, [&] {
+        const Dynamics dynamics = {
+            .time_evolve = 3e-3, .timestep = 1e-3, .steps = 3, .softening = {{1e-5}}, .theta = 1};
+        const ExternalField galaxy = {{{"Hernquist", {1.5e5, 0.7}},
+                                       {"MiyamotoNagai", {4.5e5, 6.5, 0.26}},
+                                       {"NFW", {2e6, 16, 1, 1, 0.9}}}};
+        const std::vector<Body> bodies = test_bodies(400, dynamics.softening);
+        return evidence(engine, {dynamics, galaxy, 0, bodies, 0}, bodies);
+    });
+}
 
 void check_device(const cl_util::Engine& engine, const Start& job) {
     if (!engine.gpu || job.field.needs_cpu()) return;

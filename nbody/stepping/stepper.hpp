@@ -106,6 +106,10 @@ private:
 /// The bodies of `start` after `steps` more steps.
 [[nodiscard]] std::vector<Body> evolve(const cl_util::Engine& engine, const Start& start, std::int64_t steps);
 
+/// Evolves a small fixed batch in a fixed galaxy on a CPU engine. Throws Error unless it gets the known
+/// answer.
+void check_cpu(const cl_util::Engine& engine);
+
 /// Evolves a small fixed batch on the engine's GPU and on the CPU, with the same kinds of gravity and
 /// field as the job, and through every kernel. Throws DeviceError unless every bit agrees.
 void check_device(const cl_util::Engine& engine, const Start& job);

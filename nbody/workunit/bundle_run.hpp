@@ -54,6 +54,7 @@ public:
     [[nodiscard]] const std::map<std::size_t, RunReport>& reports() const { return reports_; }
 
     [[nodiscard]] cl_util::Workload workload() const override { return batch_.workload(); }
+    void check_cpu(const cl_util::Engine& engine) const override { batch_.check_cpu(engine); }
     void check_device(const cl_util::Engine& engine) const override { batch_.check_device(engine); }
     void use_engine(const cl_util::Engine& engine) override;
     void advance(double seconds) override;

@@ -15,6 +15,7 @@ struct CountingJob final : cl_util::LongJob, checkpoint::Resumable {
 
     [[nodiscard]] std::uint64_t identity() const override { return run; }
     [[nodiscard]] cl_util::Workload workload() const override { return {}; }
+    void check_cpu(const cl_util::Engine& /*engine*/) const override {}
     void check_device(const cl_util::Engine& /*engine*/) const override {}
     void use_engine(const cl_util::Engine& /*engine*/) override {}
     void advance(double /*seconds*/) override {
