@@ -59,6 +59,7 @@ install_packages() {
 install_python_tools() {
     if ! cmp -s "$root/scripts/requirements.txt" "$venv/requirements.txt"; then
         step "Installing Python tools in $venv"
+        python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || die "the tests need Python 3.11 or later"
         python3 -m venv "$venv"
         "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$root/scripts/requirements.txt"
         cp "$root/scripts/requirements.txt" "$venv/requirements.txt"

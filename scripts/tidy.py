@@ -1,4 +1,4 @@
-"""Runs clang-tidy on the named files, on every core, with the flags of the trees in build/ and build/windows/."""
+"""Runs clang-tidy on the named files, on every core, with the flags of build/ and build/windows/."""
 
 import json
 import os

@@ -49,7 +49,7 @@ std::vector<double> answers(const cl_util::Engine& engine) {
 }  // namespace
 
 void check_cpu(const cl_util::Engine& engine) {
-    static KnownAnswer known(0x0);
+    static KnownAnswer known(0xbb55a4ac317847f2);
     known.check(engine.simd, [&] { return answers(engine); });
 }
 

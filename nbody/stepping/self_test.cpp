@@ -61,7 +61,7 @@ std::vector<double> evidence(const cl_util::Engine& engine, const Start& job, st
 }  // namespace
 
 void check_cpu(const cl_util::Engine& engine) {
-    static KnownAnswer known(0x0);
+    static KnownAnswer known(0x18103b0cb26a6539);
     known.check(engine.simd, [&] {
         const Dynamics dynamics = {
             .time_evolve = 3e-3, .timestep = 1e-3, .steps = 3, .softening = {{1e-5}}, .theta = 1};
