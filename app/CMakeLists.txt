@@ -30,6 +30,6 @@ function(starstream_command name)
   endif()
 endfunction()
 
-starstream_command(nbody starstream_nbody_workunit)
+starstream_command(nbody starstream_nbody_workunit starstream_view)
 starstream_command(separation starstream_separation)
 starstream_command(devices)

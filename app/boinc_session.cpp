@@ -58,6 +58,8 @@ Grant read_grant() {
     grant.threads = data.ncpus >= 1 ? static_cast<int>(std::min<double>(data.ncpus, most_threads)) : 1;
     if (data.gpu_type[0] != '\0') grant.gpu = {data.gpu_type, data.gpu_device_num, data.gpu_opencl_dev_index};
     grant.preferences = read_preferences(data.project_preferences);
+    if (data.project_preferences != nullptr)
+        parse_bool(data.project_preferences, "live_view", grant.live_view);
     return grant;
 }
 
@@ -82,6 +84,10 @@ public:
     [[nodiscard]] std::string resolve(const std::string& name) const override {
         std::string path;
         return !name.empty() && boinc_resolve_filename_s(name.c_str(), path) == 0 ? path : name;
+    }
+
+    void offer_graphics(const std::string& address) override {
+        boinc_web_graphics_url(std::string(address).data());
     }
 
     /// A computer that shuts down signals the task as well as the client.

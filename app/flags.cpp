@@ -37,6 +37,10 @@ bool is_flag(const std::string& word) {
            !parse_number(word);
 }
 
+bool is_digits(const std::string& word) {
+    return !word.empty() && word.find_first_not_of("0123456789") == std::string::npos;
+}
+
 }  // namespace
 
 /// popt reads one flag at a time, since it knows nothing of `-np K -p` or of negative arguments.
@@ -139,6 +143,7 @@ private:
     [[nodiscard]] poptOption option(std::size_t index) const {
         const Flag& flag = entries_[index].flag;
         unsigned kind = flag.value.empty() ? POPT_ARG_NONE : POPT_ARG_STRING;
+        if (flag.optional_number) kind |= POPT_ARGFLAG_OPTIONAL;
         if (flag.help.empty()) kind |= POPT_ARGFLAG_DOC_HIDDEN;
         if (flag.name == count_flag) kind |= POPT_ARGFLAG_ONEDASH;
         return {flag.name.c_str(), flag.letter,       kind, nullptr, static_cast<int>(index) + 1,
@@ -176,6 +181,9 @@ private:
                 throw InputError(fmt::format("{} needs a file's name, and is followed by the flag {}",
                                              quote(words[0]), quote(words[1])));
             }
+            if (uses_.back().entry->flag.optional_number && words[0].find('=') == std::string::npos &&
+                words.size() > 1 && is_digits(words[1]))
+                uses_.back().value = words[taken++];
             if (last_flag_is(count_flag)) read_count(uses_.back().value);
             return taken;
         }

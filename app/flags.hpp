@@ -26,6 +26,9 @@ struct Flag {
     char letter = '\0';  ///< none by default
     std::string value;   ///< the value's name in the help, such as "FILE"; empty for a switch
     std::string help;    ///< empty hides the flag from the help
+
+    /// The value may be left out, and is then empty. It is the next word only if that is all digits.
+    bool optional_number = false;
 };
 
 class Flags {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "app/nbody_inputs.hpp"
+#include "app/nbody_view.hpp"
 #include "app/report.hpp"
 #include "app/run_loop.hpp"
 #include "common/log.hpp"
@@ -76,8 +77,11 @@ void simulate_bundle(Session& session, const NbodyOptions& options) {
     inputs.needs_histogram = bundle.histograms;
     inputs.script.standalone = true;  // a search's run is the same on a volunteer's machine as on its own
 
+    LiveView view(session, options, inputs.script.name);
+    const std::size_t runs = requests.size();
     nbody::BundleRun job(std::move(inputs), std::move(requests), run.cpu());
     run.resume(job);
+    view.show(job, runs, options.data_file.has_value());
     job.prepare([&run] { run.obey_during_set_up(); });
     run.execute(job, job);
 
@@ -87,6 +91,7 @@ void simulate_bundle(Session& session, const NbodyOptions& options) {
         if (report.failure) log::note(fmt::format("Run {} has no result: {}", index + 1, *report.failure));
     }
     run.finish("", {[&] { write_report(session, bundle.report, lines); }});
+    view.linger(job.engine());
 }
 
 }  // namespace starstream::app

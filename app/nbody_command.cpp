@@ -11,6 +11,7 @@
 #include "app/nbody_bundle.hpp"
 #include "app/nbody_inputs.hpp"
 #include "app/nbody_options.hpp"
+#include "app/nbody_view.hpp"
 #include "app/run_loop.hpp"
 #include "app/status.hpp"
 #include "common/log.hpp"
@@ -112,10 +113,11 @@ void simulate(Session& session, const NbodyOptions& options) {
     const NbodyInvocation invocation =
         gather_invocation(files, options, complete ? std::vector<std::string>() : run.stored_invocations());
     if (!invocation.data && !options.histogram_output && !options.body_output && !options.print_histogram &&
-        !options.timing)
+        !options.timing && !(options.view_port && !session.under_boinc()))
         throw Failure(Status::nothing_to_do,
-                      "no result is asked for: give at least one of -h, -z, -o, -m and -t");
+                      "no result is asked for: give at least one of -h, -z, -o, -m, -t and --view");
     declare_outputs(files, options);
+    LiveView view(session, options, invocation.script.name);
 
     nbody::WorkunitInputs inputs = workunit_inputs(session, files, options, invocation);
     inputs.script.poll = [&run] { run.obey_during_set_up(); };
@@ -123,6 +125,7 @@ void simulate(Session& session, const NbodyOptions& options) {
     nbody::WorkunitRun task(std::move(inputs), run.cpu(), files_in_run);
     if (!run.resume(task))
         task.start(load_while_device_opens(run, options.run.engine.backend, task.script()));
+    view.show(task.batch(), invocation.arguments);
     run.execute(task.batch(), task, encode(invocation));
 
     const Simulation& simulation = task.batch().simulation(0);
@@ -142,6 +145,7 @@ void simulate(Session& session, const NbodyOptions& options) {
             [&] { print(stderr, format_histogram(simulation.histogram(), style.enclosed)); });
     if (outcome.score && outcome.score->measured_entries > 0) log::note(describe_entries(*outcome.score));
     run.finish(outcome.score ? result_tags(*outcome.score) : "", std::move(outputs));
+    view.linger(task.batch().engine());
 }
 
 }  // namespace

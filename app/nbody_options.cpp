@@ -130,6 +130,15 @@ void add_simulation_flags(Flags& flags, NbodyOptions& options) {
               options.print_histogram);
     flags.add({"timing", 't', "", "print the seconds spent in stepping"}, options.timing);
 
+    flags.heading("Watching");
+    flags.add(
+        {"view", '\0', "PORT", "show the run in a browser, on that port of 127.0.0.1 or a free one", true},
+        [&options](const std::string& port) {
+            options.view_port = port.empty() ? 0 : static_cast<int>(whole_number(port, 0, 65535));
+        });
+    flags.add({"visualizer", 'u', "", "the same as --view without a port"},
+              [&options](const std::string&) { options.view_port = options.view_port.value_or(0); });
+
     flags.heading("Many runs");
     flags.add({"bundle", '\0', "FILE", "each run's arguments and draw, as a line of JSON"},
               options.bundle.file);
@@ -154,11 +163,9 @@ void check_bundle(const Flags& flags, const NbodyOptions& options) {
 }
 
 /// Flags that volunteers' settings may hold for other clients.
-void add_foreign_flags(Flags& flags, bool& viewer) {
-    const auto ask_for_viewer = [&viewer](const std::string&) { viewer = true; };
-    flags.add({"visualizer", 'u', "", ""}, ask_for_viewer);
-    flags.add({"visualizer-bin", '\0', "FILE", ""}, ask_for_viewer);
-    flags.add({"visualizer-args", '\0', "TEXT", ""}, ask_for_viewer);
+void add_foreign_flags(Flags& flags) {
+    flags.ignore({"visualizer-bin", '\0', "FILE", ""});
+    flags.ignore({"visualizer-args", '\0', "TEXT", ""});
     flags.ignore({"use-gpu", '\0', "", ""});
     flags.ignore({"use-cuda", '\0', "", ""});
     flags.ignore({"abort-nsteps", '\0', "N", ""});
@@ -194,16 +201,16 @@ void check_mode(const Flags& flags, const NbodyOptions& options) {
 
 NbodyOptions parse_nbody_options(const Session& session, const std::vector<std::string>& words) {
     NbodyOptions options;
-    bool viewer = false;
     Flags flags(session, "[flags] [script arguments]", Arguments::script);
     add_simulation_flags(flags, options);
-    add_foreign_flags(flags, viewer);
+    add_foreign_flags(flags);
     add_run_flags(flags, session, options.run);
     MatchFlags match(flags, words);
     options.arguments = flags.parse(words);
     options.match = match.request();
     check_mode(flags, options);
-    if (viewer) log::note("Starstream has no viewer; running without one");
+    if (options.view_port && (options.verify || options.match))
+        log::warning(fmt::format("there is no run to show for {}", flags.given({"view", "visualizer"})));
     return options;
 }
 

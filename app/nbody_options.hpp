@@ -39,6 +39,7 @@ struct NbodyOptions {
     nbody::BodyColumns body_columns = nbody::BodyColumns::by_workunit;
     bool print_histogram = false;
     bool timing = false;
+    std::optional<int> view_port;  ///< 0 is any free one
 
     BundleRequest bundle;
     bool verify = false;

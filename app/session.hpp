@@ -26,6 +26,7 @@ struct Grant {
     int threads = 1;
     std::optional<cl_util::AssignedGpu> gpu;
     GpuSettings preferences;
+    bool live_view = false;  ///< the preference of that name
 };
 
 /// The program's surroundings: a shell, or a slot of the BOINC client.
@@ -44,6 +45,9 @@ public:
     /// The path behind a logical file name, and standalone the name itself. Every input and output
     /// goes through this, also those that a script names. Any thread may call it.
     [[nodiscard]] virtual std::string resolve(const std::string& name) const = 0;
+
+    /// Gives the client the address that its "Show graphics" opens.
+    virtual void offer_graphics(const std::string& /*address*/) {}
 
     // The rest serves the run loop and run_program().
 

@@ -54,6 +54,13 @@ double FieldSchedule::time_after(std::int64_t steps) const {
     return static_cast<double>(steps) * timestep_ - present_time_;
 }
 
+std::vector<Vec3> FieldSchedule::carriers(std::int64_t steps) const {
+    if (lmc_) return {lmc_->position(static_cast<std::size_t>(steps), *this)};
+    std::vector<Vec3> positions;
+    for (const PhasePoint& point : moving_.carriers(time_after(steps))) positions.push_back(point.position);
+    return positions;
+}
+
 Motion FieldSchedule::after(std::int64_t steps) const {
     // In the original a step's forces use the time at which it began.
     const double time = time_after(bar_lags_ ? std::max<std::int64_t>(steps - 1, 0) : steps);

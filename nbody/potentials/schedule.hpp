@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "nbody/potentials/moving_field.hpp"
 
@@ -25,9 +26,12 @@ public:
     /// and they are equal unless field().moves().
     [[nodiscard]] Motion after(std::int64_t steps) const;
 
+    /// Where each path is after `steps` steps, and how long after today that is, in Gyr.
+    [[nodiscard]] std::vector<Vec3> carriers(std::int64_t steps) const;
+    [[nodiscard]] double time_after(std::int64_t steps) const;
+
 private:
     class LmcPath;
-    [[nodiscard]] double time_after(std::int64_t steps) const;
 
     MovingField moving_;
     double timestep_;

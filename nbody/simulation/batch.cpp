@@ -8,6 +8,7 @@
 
 #include "common/stopwatch.hpp"
 #include "nbody/gravity/settings.hpp"
+#include "nbody/simulation/onlooker.hpp"
 #include "nbody/simulation/stops.hpp"
 
 namespace starstream::nbody {
@@ -35,6 +36,15 @@ std::string kind_of(const Model& model) {
     return kind;
 }
 
+void copy_stars_first(std::span<const Body> bodies, std::span<SsPhase> phases) {
+    auto place = phases.begin();
+    for (const bool dark : {false, true}) {
+        for (const Body& body : bodies) {
+            if (body.dark() == dark) *place++ = {body.position, body.velocity};
+        }
+    }
+}
+
 }  // namespace
 
 double Batch::Member::steps_done() const {
@@ -56,6 +66,18 @@ std::size_t Batch::add(Simulation simulation, Snapshots snapshots) {
 void Batch::remove(std::size_t index) {
     release(members_.at(index));
     members_.erase(index);
+}
+
+void Batch::watch(std::size_t index, std::shared_ptr<Onlooker> onlooker) {
+    members_.at(index).onlooker = std::move(onlooker);
+    rest(index);
+}
+
+void Batch::rest(std::size_t index) {
+    Member& member = members_.at(index);
+    if (!member.onlooker) return;
+    attempt(member, &Batch::synchronise);
+    show(member, 0, true);
 }
 
 bool Batch::has_room() const {
@@ -167,8 +189,9 @@ std::vector<Batch::Member*> Batch::members_to_step(std::int64_t last_step) {
     return chosen;
 }
 
-// Takes each member towards its next snapshot or its end, and does the host's work on the way.
+// Takes each member towards its next snapshot, look or end, and does the host's work on the way.
 void Batch::advance_to_stops(double seconds, std::int64_t last_step) {
+    const Stopwatch watch;
     std::vector<Member*> members = members_to_step(last_step);
     for (Member* member : members) attempt(*member, &Batch::depart);
     std::erase_if(members, [](const Member* member) { return member->ended(); });
@@ -178,16 +201,50 @@ void Batch::advance_to_stops(double seconds, std::int64_t last_step) {
         const Model& model = member->simulation.model();
         const std::int64_t to_stop = next_snapshot_or_end(model, member->step) - member->step;
         const std::int64_t to_last = last_step - static_cast<std::int64_t>(member->steps_done());
-        strides.push_back({member->stepped.value(), std::min(to_stop, to_last), first_tracked_step(model)});
+        std::int64_t look = member->onlooker ? member->onlooker->next_look(member->step) : no_last_step;
+        if (look >= model.dynamics.steps) look = no_last_step;  // the host reads the last step anyway
+        strides.push_back({member->stepped.value(), std::min({to_stop, to_last, look - member->step}),
+                           std::min(first_tracked_step(model), look)});
     }
     stepper_.advance(strides, seconds);
 
     for (std::size_t i = 0; i < members.size(); ++i) members[i]->step += strides[i].steps;
     for (Member* member : members) attempt(*member, &Batch::track);
+    // A view lasts only until some member arrives.
+    std::vector<Member*> unseen;
+    for (Member* member : members) {
+        if (!member->onlooker) continue;
+        if (member->step == member->simulation.model().dynamics.steps) {
+            unseen.push_back(member);
+        } else if (member->stepped) {
+            // Else the wait for the device would pass for the cost of the look.
+            if (stepper_.views(*member->stepped) > 0) stepper_.wait();
+            show(*member, watch.seconds(), false);
+        }
+    }
     for (Member* member : members) attempt(*member, &Batch::arrive);
+    for (const Member* member : unseen) show(*member, watch.seconds(), false);
 }
 
-void Batch::track(Member& member) { member.simulation.track(stepper_, member.stepped.value(), member.step); }
+void Batch::track(Member& member) {
+    if (member.step < first_tracked_step(member.simulation.model())) return;  // a view is the onlooker's
+    member.simulation.track(stepper_, member.stepped.value(), member.step);
+}
+
+void Batch::show(const Member& member, double seconds, bool resting) {
+    if (member.failure || (member.stepped && stepper_.has_failed(*member.stepped))) return;
+    Sight sight = {member.simulation, member.step, engine_, seconds, resting, {}};
+    if (member.step == member.simulation.state().step) {
+        sight.read = [&](std::span<SsPhase> bodies) {
+            copy_stars_first(member.simulation.model().bodies, bodies);
+        };
+    } else if (const std::size_t views = stepper_.views(member.stepped.value()); views > 0) {
+        sight.read = [&, views](std::span<SsPhase> bodies) {
+            stepper_.read_stars(*member.stepped, views - 1, bodies);
+        };
+    }
+    member.onlooker->see(sight);
+}
 
 void Batch::admit(Member& member) {
     if (member.stepped) return;

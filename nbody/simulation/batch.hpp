@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <exception>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -22,6 +23,8 @@
 #include "nbody/stepping/stepper.hpp"
 
 namespace starstream::nbody {
+
+class Onlooker;
 
 /// The stepper may be ahead of a simulation, but taking those steps again changes nothing, so
 /// it can be dropped at any time. No member's bits depend on its companions.
@@ -39,6 +42,14 @@ public:
     /// any time. Throws if a snapshot could not be written, or would replace another file.
     std::size_t add(Simulation simulation, Snapshots snapshots = {});
     void remove(std::size_t index);
+
+    /// Shows a member to `onlooker` from now on, in place of any other. Null ends that.
+    void watch(std::size_t index, std::shared_ptr<Onlooker> onlooker);
+
+    /// Shows a watched member as it is now, for when the stepping pauses.
+    void rest(std::size_t index);
+
+    [[nodiscard]] const cl_util::Engine& engine() const { return engine_; }
 
     /// Whether one more member would be stepped at once, and so make better use of the engine.
     [[nodiscard]] bool has_room() const;
@@ -82,6 +93,7 @@ private:
         std::int64_t step;                         ///< the stepper's
         std::optional<Stepper::Member> stepped{};  ///< while the stepper holds it
         std::exception_ptr failure{};
+        std::shared_ptr<Onlooker> onlooker{};
 
         [[nodiscard]] bool ended() const { return simulation.state().finished || failure; }
         [[nodiscard]] double steps_done() const;
@@ -95,6 +107,7 @@ private:
     void test_device(const cl_util::Engine& engine, const Member& member,
                      std::set<std::string>& passed) const;
     void track(Member& member);
+    void show(const Member& member, double seconds, bool resting);
     void admit(Member& member);
     void release(Member& member);
     void synchronise(Member& member);

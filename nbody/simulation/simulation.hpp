@@ -47,6 +47,12 @@ public:
 
     [[nodiscard]] Outcome outcome() const;
 
+    /// Empty without data.
+    [[nodiscard]] const std::optional<Scorer>& scorer() const { return scorer_; }
+
+    /// That of state().best_step, if there is one.
+    [[nodiscard]] double tracked_score() const { return best_score_; }
+
     /// What a stepper needs to go on from here.
     [[nodiscard]] Start start() const;
 

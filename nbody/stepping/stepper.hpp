@@ -81,7 +81,7 @@ public:
     /// The views of the latest advance(), of which the last shows the present step. They last until the next
     /// advance(), add() or read() of any member.
     [[nodiscard]] std::size_t views(Member member) const;
-    /// The bodies that are not dark, in their order.
+    /// The bodies that are not dark, in their order. The dark ones follow as far as there is room.
     void read_stars(Member member, std::size_t view, std::span<SsPhase> stars);
     /// All the bodies. If it throws, `bodies` is as it was.
     void read_view(Member member, std::size_t view, std::vector<PhasePoint>& bodies);

@@ -105,6 +105,18 @@ void BundleRun::prepare(const std::function<void()>& obey) {
     batch_.expect(requests_.size() - admitted_);
 }
 
+void BundleRun::watch(BundleWatcher& watcher) {
+    watcher_ = &watcher;
+    for (const auto& [index, report] : reports_) watcher.ends(index, report);
+    for (const auto& [member, run] : running_) offer(member);
+    watcher.advances(progress());
+}
+
+void BundleRun::offer(std::size_t member) {
+    const std::size_t index = running_.at(member)->index;
+    if (watcher_ != nullptr) batch_.watch(member, watcher_->begins(index, requests_[index]));
+}
+
 void BundleRun::use_engine(const cl_util::Engine& engine) {
     on_gpu_ = static_cast<bool>(engine.gpu);
     batch_.use_engine(engine);
@@ -117,6 +129,7 @@ void BundleRun::advance(double seconds) {
     if (running_.empty()) return;
     batch_.advance(seconds);
     report_ended();
+    if (watcher_ != nullptr) watcher_->advances(progress());
 }
 
 void BundleRun::wait() {
@@ -141,6 +154,7 @@ void BundleRun::admit_loaded(double seconds) {
         if (shared_.needs_histogram) model.observation.use_best_likelihood = false;
         const std::size_t member = batch_.add(Simulation(std::move(model), host_));
         running_[member] = std::move(run);
+        offer(member);
     } catch (const InputError&) {
         report(*run, []() -> RunReport { throw; });
     }
@@ -168,6 +182,7 @@ void BundleRun::report(const Run& run, const std::function<RunReport()>& find) {
     }
     found.opened = run.opened();
     std::ranges::sort(found.opened, {}, &ScriptInput::name);
+    if (watcher_ != nullptr) watcher_->ends(run.index, found);
     reports_[run.index] = std::move(found);
 }
 

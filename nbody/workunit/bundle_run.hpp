@@ -38,6 +38,17 @@ struct RunReport {
     std::vector<ScriptInput> opened;
 };
 
+/// Follows a bundle as it goes. An index is that of a request.
+class BundleWatcher {
+public:
+    virtual ~BundleWatcher() = default;
+
+    /// A run joins the batch. Returns who is to see it, or null.
+    [[nodiscard]] virtual std::shared_ptr<Onlooker> begins(std::size_t index, const RunRequest& request) = 0;
+    virtual void ends(std::size_t index, const RunReport& report) = 0;
+    virtual void advances(double progress) = 0;
+};
+
 class BundleRun final : public cl_util::LongJob, public checkpoint::Resumable {
 public:
     /// Each request takes the place of the arguments and the draw of `shared`.
@@ -49,6 +60,11 @@ public:
     /// Sets up a first model, by which a device can be chosen and tested. The script idles in each call
     /// of `obey`, which may throw.
     void prepare(const std::function<void()>& obey);
+
+    /// Tells `watcher` of the runs so far, and of all that follow. Call it after any restore().
+    void watch(BundleWatcher& watcher);
+
+    [[nodiscard]] const cl_util::Engine& engine() const { return batch_.engine(); }
 
     /// By the index of the request. Complete once finished().
     [[nodiscard]] const std::map<std::size_t, RunReport>& reports() const { return reports_; }
@@ -76,6 +92,7 @@ private:
     [[nodiscard]] Stored read_state(checkpoint::Reader& reader) const;
     void load_next();
     void admit_loaded(double seconds);
+    void offer(std::size_t member);
     void report_ended();
     void report(const Run& run, const std::function<RunReport()>& find);
 
@@ -83,6 +100,7 @@ private:
     std::vector<RunRequest> requests_;
     cl_util::Engine host_;
     bool on_gpu_ = false;
+    BundleWatcher* watcher_ = nullptr;
 
     // The requests before `admitted_` are either reported or running.
     std::size_t admitted_ = 0;

@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -14,6 +15,16 @@ from tasks import INPUTS
 
 URL = "http://127.0.0.1/"
 PASSWORD = "test"
+RPC_PORT = 31416  # in the client's own network
+
+# The client ends a message with the byte 3.
+EXCHANGE = """
+import socket, sys
+with socket.create_connection(("127.0.0.1", int(sys.argv[1]))) as connection:
+    connection.sendall(sys.stdin.buffer.read())
+    while (part := connection.recv(65536)) and sys.stdout.buffer.write(part) and not part.endswith(b"\\3"):
+        pass
+"""
 
 # The client looks for X displays, whose sockets lie in the file system.
 ISOLATE = "ip link set lo up && { ! test -d /tmp/.X11-unix || mount -t tmpfs none /tmp/.X11-unix; }"
@@ -156,10 +167,37 @@ class Client:
                 start_new_session=True,
             )
 
+    def beside(self, *words):
+        """The command line that runs `words` in the client's network."""
+        return [
+            "nsenter",
+            "--target",
+            str(self.process.pid),
+            "--user",
+            "--net",
+            "--preserve-credentials",
+            *words,
+        ]
+
+    def exchange(self, port, request):
+        """Sends text to a port of that network, and returns the answer."""
+        command = self.beside(sys.executable, "-c", EXCHANGE, str(port))
+        return subprocess.run(
+            command, input=request, capture_output=True, text=True, check=True, timeout=120
+        ).stdout
+
+    def graphics_address(self):
+        """What the Manager's "Show graphics" would open, or None."""
+        reply = self.exchange(
+            RPC_PORT, "<boinc_gui_rpc_request>\n<get_results/>\n</boinc_gui_rpc_request>\n\3"
+        )
+        assert "<name>work_0</name>" in reply, reply
+        found = re.search("<web_graphics_url>(.*)</web_graphics_url>", reply)
+        return found and found[1]
+
     def command(self, *words):
-        enter = ["nsenter", "--target", str(self.process.pid), "--user", "--net", "--preserve-credentials"]
         boinccmd = [self.programs / "boinccmd", "--host", "127.0.0.1", "--passwd", PASSWORD]
-        subprocess.run([*enter, *boinccmd, *words], cwd=self.folder, check=True, timeout=60)
+        subprocess.run(self.beside(*boinccmd, *words), cwd=self.folder, check=True, timeout=60)
 
     def order(self, action):
         self.command("--task", URL, "work_0", action)

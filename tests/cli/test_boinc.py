@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
-from boinc_client import Client, cpu_seconds, find_client, wait_for
+from boinc_client import RPC_PORT, Client, cpu_seconds, find_client, wait_for
 from faulty_opencl import faulty_gpu
 from tasks import TASKS, nbody, started
 
@@ -64,7 +64,7 @@ def test_an_application_runs_to_success(name, plan_class, threads, client, bin_d
     assert log.startswith(f"<search_application> {task.program} ")
     assert re.search(rf"Running on CPU, \w+, {threads} thread", log)
     assert unbroken(task)["result"].decode() in log
-    assert not re.search("warning|error|fail|secret-key", log, re.IGNORECASE)
+    assert not re.search("warning|error|fail|secret-key|http:", log, re.IGNORECASE)
 
 
 def test_an_output_cannot_replace_the_file_behind_an_inputs_logical_name(client, bin_dir):
@@ -142,6 +142,35 @@ def test_an_aborted_task_ends_itself(client, bin_dir):
     wait_for(client.progress, "progress")
     client.order("abort")
     wait_for(lambda: re.search(r"Process for work_0 exited, status 49664\b", client.log()), "exit with 194")
+
+
+def test_the_preference_offers_the_view_as_the_tasks_graphics(client, bin_dir):
+    client.set_project_preferences("<live_view>1</live_view>")
+    client.install(bin_dir / ENDLESS.program)
+    client.give(ENDLESS)
+    client.start()
+    wait_for(client.progress, "progress")
+    address = wait_for(client.graphics_address, "address")
+    assert f"Watch the run at {address}" in client.task_log()
+    port = re.fullmatch(r"http://127\.0\.0\.1:(\d+)/", address)[1]
+
+    pid = client.task_pid()
+    client.order("suspend")
+    wait_for(lambda: core_share(pid, 0.3) < 0.02, "suspension")
+    assert '"device":"CPU' in client.exchange(port, "GET /status HTTP/1.0\r\nHost: localhost\r\n\r\n")
+    client.command("--quit")
+    client.process.wait(120)
+    assert not Path(f"/proc/{pid}").exists() and (client.slot / ENDLESS.checkpoint).exists()
+
+
+def test_a_task_with_a_view_takes_a_free_port_and_waits_for_nobody(client, bin_dir, unbroken):
+    task = TASKS["nbody"]
+    client.install(bin_dir / task.program, f"<cmdline>--view {RPC_PORT}</cmdline>")  # which the client holds
+    client.give(task)
+    client.start("--exit_after_finish")
+    assert client.exit_status() == 0
+    assert as_standalone(client.results()) == unbroken(task)
+    assert int(re.search(r"Watch the run at http://127\.0\.0\.1:(\d+)/", client.task_log())[1]) != RPC_PORT
 
 
 @pytest.mark.parametrize(("name", "assigned"), [("nbody", 1), ("direct", 0)])

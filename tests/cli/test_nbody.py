@@ -169,5 +169,5 @@ def test_the_older_flags_choose_the_columns(nbody, tmp_path, flags, columns):
 
 
 def test_other_clients_flags_are_accepted(nbody):
-    done = nbody("-u --visualizer-bin x --visualizer-args y --use-gpu --abort-nsteps 9 -f cluster.lua -t")
-    assert done.stderr.count("no viewer") == 1
+    done = nbody("--visualizer-bin x --visualizer-args y --use-gpu --abort-nsteps 9 -f cluster.lua -t")
+    assert "<run_time>" in done.stdout

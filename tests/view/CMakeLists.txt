@@ -1,0 +1,1 @@
+starstream_test(view_tests LINK starstream_nbody_workunit starstream_view)
