@@ -8,7 +8,7 @@ file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(starstream_python NB_STATIC NB_SUPPRESS_WARNINGS ${sources})
 set_target_properties(starstream_python PROPERTIES OUTPUT_NAME _core)
 target_compile_options(nanobind-static PRIVATE -w)
-target_link_libraries(starstream_python PRIVATE starstream_nbody_workunit starstream_separation)
+target_link_libraries(starstream_python PRIVATE starstream_nbody_workunit starstream_separation starstream_view)
 set_property(SOURCE bindings/module.cpp PROPERTY COMPILE_DEFINITIONS STARSTREAM_VERSION="${PROJECT_VERSION}")
 
 install(TARGETS starstream_python LIBRARY DESTINATION starstream COMPONENT python EXCLUDE_FROM_ALL)

@@ -25,6 +25,7 @@ void bind_potential(nb::module_& module);
 void bind_model(nb::module_& module);
 void bind_progenitor(nb::module_& module);
 void bind_separation(nb::module_& module);
+void bind_view(nb::module_& module);
 void bind_workunit(nb::module_& module);
 
 /// Rows of three numbers, as Python passes them in.

@@ -44,6 +44,7 @@ void bind(nb::module_& module) {
     bind_bodies(module);
     bind_potential(module);
     bind_batch(module);
+    bind_view(module);
     bind_workunit(module);
     bind_progenitor(module);
     bind_model(module);

@@ -40,6 +40,7 @@ from starstream.progenitor import Progenitor
 from starstream.separation import Evaluation, ParameterFile, Stripe, read_stars
 from starstream.sky import Sky
 from starstream.snapshot import write_snapshot
+from starstream.view import View
 from starstream.workunit import Workunit
 
 if TYPE_CHECKING:
@@ -87,6 +88,7 @@ __all__ = [
     "Simulation",
     "Sky",
     "Stripe",
+    "View",
     "Workunit",
     "__version__",
     "dwarf",

@@ -20,6 +20,7 @@ from starstream.histogram import Histogram, Likelihood
 from starstream.model import Model
 from starstream.outcome import Outcome as Outcome
 from starstream.outcome import outcome_of
+from starstream.view import View, caption
 from starstream.workunit import Workunit
 
 _ALL_STEPS = 2**62
@@ -85,6 +86,8 @@ class Simulation:
         self.steps = self._model.settings["steps"]
         self.timestep = self._model.settings["timestep"]
         self.frame = self._model.frame
+        self._caption = caption(value)
+        self._view: View | None = None
 
     @property
     def step(self) -> int:
@@ -123,6 +126,20 @@ class Simulation:
             _, taken, finished, _ = self._batch.status(self._member)
             if time.monotonic() >= deadline:
                 break
+        if self._view is not None:
+            self._view._native.rest(fill_in=False)
+
+    def view(self, port: int = 0) -> View:
+        """Shows the run from now on in a browser, or inline in a notebook. It changes no bit.
+
+        The page is served on that port of 127.0.0.1, or on a free one, and its address is printed. A later
+        call gives the same view until that is closed, and moves it if it names another port.
+        """
+        if self._view is None or self._view.closed:
+            self._view = View(self._batch, self._member, self._caption, port)
+        elif port not in (0, self._view.port):
+            self._view._serve(port)
+        return self._view
 
     def record(self, intervals: int = _DEFAULT_INTERVALS) -> History:
         """Runs to the end, and samples the energy and the bound mass now and after each of `intervals`.

@@ -19,7 +19,9 @@ from starstream.catalogue import read_table
 from starstream.errors import Error, InputError
 from starstream.histogram import read_histogram
 from starstream.plot.fits import journal_file, sweep_files
+from starstream.plot.replays import DEFAULT_BODIES, DEFAULT_FRAMES
 from starstream.separation import Stripe
+from starstream.workunit import Workunit
 
 _STILLS = (".png", ".pdf", ".svg")
 _MOVIE_WRITERS = {".gif": "pillow", ".mp4": "ffmpeg"}
@@ -32,7 +34,7 @@ def _positive(word: str) -> float:
 
 
 def _parser() -> argparse.ArgumentParser:
-    top = new_parser("starstream-plot", "Draws streams, histograms, stripes and fits.")
+    top = new_parser("starstream-plot", "Draws streams, histograms, stripes and fits, and saves replays.")
     commands = top.add_subparsers(dest="kind", required=True)
 
     def command(name: str, purpose: str, suffixes: Sequence[str] = _STILLS) -> argparse.ArgumentParser:
@@ -40,7 +42,8 @@ def _parser() -> argparse.ArgumentParser:
         default = Path(name + suffixes[0])
         about = f"{', '.join(suffixes)} ({default})"
         parser.add_argument("-o", "--output", type=Path, default=default, metavar="FILE", help=about)
-        parser.add_argument("--dpi", type=_positive, default=100, metavar="N", help="dots per inch (100)")
+        if name != "replay":
+            parser.add_argument("--dpi", type=_positive, default=100, metavar="N", help="dots per inch (100)")
         parser.set_defaults(suffixes=suffixes)
         return parser
 
@@ -60,6 +63,18 @@ def _parser() -> argparse.ArgumentParser:
             metavar="KPC",
             help="the workunit's sunGCDist, for a file that does not hold it",
         )
+
+    add = command(
+        "replay", "runs a workunit, and saves its view as one page to share", [".html"]
+    ).add_argument
+    add("workunit", help="the Lua script")
+    add("arguments", nargs="*", help="the script's")
+    add("--data", metavar="FILE", help="the data's histogram file")
+    add("--seed", type=int, default=1, metavar="N", help="the script's argSeed (1)")
+    add("--draw", type=int, default=0, metavar="N", help="any but 0 gives the script other random numbers")
+    add("--bodies", type=int, default=DEFAULT_BODIES, metavar="N", help="the most to show (%(default)s)")
+    add("--frames", type=int, default=DEFAULT_FRAMES, metavar="N", help="the most to keep (%(default)s)")
+    add("--backend", choices=("auto", "cpu", "cuda", "opencl"), default="auto", help="(auto)")
 
     add = command("track", "a model's stars and the data, in the stream's frame").add_argument
     add("bodies", help="a body file or snapshot")
@@ -89,6 +104,14 @@ def _save(options: argparse.Namespace) -> None:
     suffix = options.output.suffix.lower()
     if suffix not in options.suffixes:
         raise InputError(f"{options.output} must end in one of {', '.join(options.suffixes)}")
+    if options.kind == "replay":
+        run = Workunit(
+            options.workunit, options.arguments, seed=options.seed, draw=options.draw, data=options.data
+        )
+        plot.replay(
+            run, options.output, bodies=options.bodies, frames=options.frames, backend=options.backend
+        )
+        return
     if options.dpi > 2400:
         raise InputError("--dpi is 2400 at most")
     files = FileGuard()
