@@ -67,6 +67,13 @@ install_python_tools() {
     PATH=$venv/bin:$PATH
 }
 
+# pip would compile the libraries again, so it installs all but the module, which build/ has built.
+install_python_package() {
+    pip install --quiet --disable-pip-version-check --no-build-isolation --no-deps --config-settings=wheel.cmake=false "$root"
+    cmake --install "$root/build" --component python \
+        --prefix "$(python -c 'import site; print(site.getsitepackages()[0])')"
+}
+
 # configure TREE [CMAKE_OPTION...]: a new tree leaves the tests out unless an option asks for them.
 configure() {
     local tree=$1
