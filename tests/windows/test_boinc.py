@@ -1,7 +1,9 @@
 """Both applications under a stand-in for the Windows client."""
 
+import json
 import re
 import time
+import urllib.request
 
 import pytest
 from boinc_client import wait_for
@@ -102,3 +104,14 @@ def test_the_priority_is_the_clients_unless_a_gpu_task_is_given_another(flags, p
     )
     client.wait_for_progress()
     assert (client.number("priority"), client.number("thread_priority")) == (expected, 0)
+
+
+def test_the_preference_offers_the_view_as_the_tasks_graphics(client):
+    client.start(ENDLESS, init_data="<project_preferences>\n<live_view>1</live_view>\n</project_preferences>")
+    address = wait_for(lambda: client.order().get("web_graphics_url"), "address")
+    client.wait_for_progress()
+    browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    assert b"<canvas" in browser.open(address, timeout=60).read()
+    assert json.load(browser.open(f"{address}status", timeout=60))["device"].startswith("CPU")
+    client.order("send <quit/>")
+    assert_left_for_a_restart(client)
