@@ -21,6 +21,5 @@ starstream_find(opencl_headers HEADER CL/cl.h)
 
 if(NOT SKBUILD)
   starstream_find(boinc HEADER boinc_api.h LIBRARIES boinc_api boinc)
-  starstream_find(json HEADER nlohmann/json.hpp)
   starstream_find(popt HEADER popt.h LIBRARIES popt)
 endif()

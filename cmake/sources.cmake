@@ -26,3 +26,23 @@ function(starstream_source name)
   FetchContent_MakeAvailable(${name})
   set(${name}_SOURCE_DIR ${${name}_SOURCE_DIR} PARENT_SCOPE)
 endfunction()
+
+# starstream_from_source(TARGET ARCHIVE INCLUDE folder... [FILES file...]): paths are within the archive.
+macro(starstream_from_source target archive)
+  cmake_parse_arguments(arg "" "" "INCLUDE;FILES" ${ARGN})
+  starstream_source(${archive})
+  list(TRANSFORM arg_INCLUDE PREPEND ${${archive}_SOURCE_DIR}/)
+  list(TRANSFORM arg_FILES PREPEND ${${archive}_SOURCE_DIR}/)
+  if(arg_FILES)
+    add_library(${target} STATIC ${arg_FILES})
+    target_compile_options(${target} PRIVATE -w -fno-strict-aliasing)
+    target_include_directories(${target} SYSTEM PUBLIC ${arg_INCLUDE})
+  else()
+    add_library(${target} INTERFACE)
+    target_include_directories(${target} SYSTEM INTERFACE ${arg_INCLUDE})
+  endif()
+endmacro()
+
+# Headers alone, for every system.
+starstream_from_source(httplib httplib INCLUDE .)
+starstream_from_source(json json INCLUDE include)

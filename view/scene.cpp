@@ -118,25 +118,24 @@ const std::string& Scene::json() const {
 }
 
 std::string Scene::describe() const {
-    return Json::object({{"title", caption_.title},
-                         {"detail", caption_.detail},
-                         {"steps", dynamics_.steps},
-                         {"timestep", dynamics_.timestep},
-                         {"presentTime", present_time_},
-                         {"bodies", count_},
-                         {"stars", star_masses_.size()},
-                         {"drawnBodies", packer_.drawn()},
-                         {"drawnStars", packer_.drawn_stars()},
-                         {"stellarMass", std::accumulate(star_masses_.begin(), star_masses_.end(), 0.0)},
-                         {"radius", packer_.core().radius()},
-                         {"hasGalaxy", has_galaxy_},
-                         {"bar", bar(field_)},
-                         {"perturbers", perturbers(field_, dynamics_, present_time_)},
-                         {"sun", sun_of(observation_).position},
-                         {"skyAxes", sky_axes(observation_, grid_)},
-                         {"grid", grid_ ? describe_grid(*grid_) : Json()},
-                         {"data", scorer_ ? describe_data(scorer_->data()) : Json()}})
-        .text();
+    return text_of({{"title", caption_.title},
+                    {"detail", caption_.detail},
+                    {"steps", dynamics_.steps},
+                    {"timestep", dynamics_.timestep},
+                    {"presentTime", present_time_},
+                    {"bodies", count_},
+                    {"stars", star_masses_.size()},
+                    {"drawnBodies", packer_.drawn()},
+                    {"drawnStars", packer_.drawn_stars()},
+                    {"stellarMass", std::accumulate(star_masses_.begin(), star_masses_.end(), 0.0)},
+                    {"radius", packer_.core().radius()},
+                    {"hasGalaxy", has_galaxy_},
+                    {"bar", bar(field_)},
+                    {"perturbers", perturbers(field_, dynamics_, present_time_)},
+                    {"sun", sun_of(observation_).position},
+                    {"skyAxes", sky_axes(observation_, grid_)},
+                    {"grid", grid_ ? describe_grid(*grid_) : Json()},
+                    {"data", scorer_ ? describe_data(scorer_->data()) : Json()}});
 }
 
 std::optional<double> Scene::score(std::span<const SsPhase> bodies) const {

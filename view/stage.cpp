@@ -115,8 +115,7 @@ std::string Stage::status() {
     score_bodies();
 
     std::unique_lock lock(mutex_);
-    const std::optional<std::string> film =
-        scene_ ? std::optional(std::to_string(film_number_)) : std::nullopt;
+    const Json film = scene_ ? Json(std::to_string(film_number_)) : Json();
     const std::vector<std::int64_t> steps = film_.steps();
     const RunStatus run = run_;
     const std::optional<BundleStatus> bundle = bundle_;
@@ -125,18 +124,17 @@ std::string Stage::status() {
     const bool scored = run.best_step > 0 || unscored_.empty();
     lock.unlock();
 
-    return Json::object({{"film", film},
-                         {"frames", steps},
-                         {"step", run.step},
-                         {"pass", run.pass},
-                         {"progress", bundle ? bundle->progress : run.progress},
-                         {"finished", bundle ? bundle->done == bundle->runs : run.finished && scored},
-                         {"device", run.device},
-                         {"stepsPerSecond", run.steps_per_second},
-                         {"likelihood", score && *score < nbody::worst_score ? Json(-*score) : Json()},
-                         {"bestStep", run.best_step},
-                         {"bundle", bundle ? describe(*bundle) : Json()}})
-        .text();
+    return text_of({{"film", film},
+                    {"frames", steps},
+                    {"step", run.step},
+                    {"pass", run.pass},
+                    {"progress", bundle ? bundle->progress : run.progress},
+                    {"finished", bundle ? bundle->done == bundle->runs : run.finished && scored},
+                    {"device", run.device},
+                    {"stepsPerSecond", run.steps_per_second},
+                    {"likelihood", score && *score < nbody::worst_score ? Json(-*score) : Json()},
+                    {"bestStep", run.best_step},
+                    {"bundle", bundle ? describe(*bundle) : Json()}});
 }
 
 }  // namespace starstream::view

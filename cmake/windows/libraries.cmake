@@ -1,26 +1,9 @@
 # The libraries of a Windows build, compiled from their pinned sources into the targets of dependencies.cmake.
 
-# starstream_from_source(TARGET ARCHIVE INCLUDE folder... [FILES file...]): paths are within the archive.
-macro(starstream_from_source target archive)
-  cmake_parse_arguments(arg "" "" "INCLUDE;FILES" ${ARGN})
-  starstream_source(${archive})
-  list(TRANSFORM arg_INCLUDE PREPEND ${${archive}_SOURCE_DIR}/)
-  list(TRANSFORM arg_FILES PREPEND ${${archive}_SOURCE_DIR}/)
-  if(arg_FILES)
-    add_library(${target} STATIC ${arg_FILES})
-    target_compile_options(${target} PRIVATE -w -fno-strict-aliasing)
-    target_include_directories(${target} SYSTEM PUBLIC ${arg_INCLUDE})
-  else()
-    add_library(${target} INTERFACE)
-    target_include_directories(${target} SYSTEM INTERFACE ${arg_INCLUDE})
-  endif()
-endmacro()
-
 starstream_from_source(dsfmt dsfmt INCLUDE . FILES dSFMT.c)
 target_compile_definitions(dsfmt PUBLIC DSFMT_MEXP=19937 PRIVATE HAVE_SSE2)
 starstream_from_source(fmt fmt INCLUDE include FILES src/format.cc)
 add_library(fmt::fmt ALIAS fmt)
-starstream_from_source(json json INCLUDE include)
 starstream_from_source(opencl_headers opencl INCLUDE .)
 starstream_from_source(xxhash xxhash INCLUDE . FILES xxhash.c)
 

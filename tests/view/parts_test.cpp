@@ -5,7 +5,6 @@
 
 #include "view/film.hpp"
 #include "view/frame.hpp"
-#include "view/json.hpp"
 #include "view/pace.hpp"
 #include "view/server.hpp"
 
@@ -92,12 +91,6 @@ TEST(Pace, GivesEvenTheBriefestRunAFilm) {
     pace.stepped(1000, 1e-3, true);
     pace.looked(1);
     EXPECT_EQ(pace.spacing(false), 100);
-}
-
-TEST(Json, KeepsTextAsTextAndWritesNoNan) {
-    const Json json =
-        Json::object({{"a", std::string("\"\\\n\0é", 6)}, {"b", std::vector{0.5, std::nan("")}}});
-    EXPECT_EQ(json.text(), "{\"a\":\"\\u0022\\u005c\\u000a\\u0000é\",\"b\":[0.5,null]}");
 }
 
 TEST(Server, KnowsALocalHost) {

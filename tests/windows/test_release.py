@@ -18,7 +18,7 @@ def test_the_zip_runs_and_lays_out_as_boinc_versions_of_known_classes(tree, tmp_
         [*command, "-s", "workunits/mock_stripe_stars.txt", "--result", "tags"], cwd=release, check=True
     )
     assert "<search_likelihood>" in (release / "tags").read_text()
-    for library in ("boinc", "dsfmt", "fmt", "json", "lua", "opencl", "popt", "xxhash"):
+    for library in ("boinc", "dsfmt", "fmt", "httplib", "json", "lua", "opencl", "popt", "xxhash"):
         assert (release / "licences" / f"{library}.txt").read_text()
 
     boinc = release / "packaging" / "boinc"
