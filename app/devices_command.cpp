@@ -125,7 +125,8 @@ void print_device(const Device& device, int indent, bool verbose) {
     row("Constant memory", size(device.constant_memory));
     row("Largest allocation", size(device.largest_allocation));
     row("Work-group size", amount(device.work_group_size));
-    row("FP64", device.fp64.empty() ? "no" : fmt::format("yes ({})", device.fp64));
+    row("FP64", device.fp64.empty() ? "no, so it runs only the tree of N-body"
+                                    : fmt::format("yes ({})", device.fp64));
     if (!verbose) return;
 
     const auto or_unknown = [](const std::string& value) { return value.empty() ? "not reported" : value; };

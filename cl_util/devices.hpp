@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,6 +42,7 @@ struct Device {
     std::uint64_t alignment = 0;
     int address_bits = 0;
     std::vector<std::string> extensions;
+    std::optional<std::uint32_t> pci_address;  ///< the bus, the device and the function, a byte each
 
     std::string problem;  ///< why the device cannot be used; empty if it can
 

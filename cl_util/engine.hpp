@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "cl_util/devices.hpp"
 #include "cl_util/gpu.hpp"
 #include "common/simd.hpp"
 #include "common/thread_pool.hpp"
@@ -18,6 +19,9 @@ struct Engine {
 
     /// The longest that one launch should last, so that a desktop stays usable. 0 is no limit.
     double launch_seconds = 1.0 / 60.0;
+
+    std::shared_ptr<const Device> device{};  ///< that `gpu` drives
+    bool fell_back = false;                  ///< the CPU stands in for a GPU that was wanted
 };
 
 }  // namespace starstream::cl_util

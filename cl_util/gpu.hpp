@@ -9,6 +9,7 @@
 #include <initializer_list>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -50,6 +51,24 @@ struct Argument {
     std::size_t size;
 };
 
+/// A copy of part of a Buffer, in page-locked memory of the host. It must not outlive that Buffer.
+class Mirror {
+public:
+    virtual ~Mirror() = default;
+
+    /// Both only queue the copy. The host leaves the memory alone until a later Fence has been passed.
+    virtual void send() = 0;
+    virtual void fetch() = 0;
+
+    template <typename T>
+    [[nodiscard]] T* as() const {
+        return static_cast<T*>(data());
+    }
+
+private:
+    [[nodiscard]] virtual void* data() const = 0;
+};
+
 /// A point in the queue.
 class Fence {
 public:
@@ -84,6 +103,15 @@ public:
     }
     void read(const Buffer& from, void* to, std::size_t bytes, std::size_t offset = 0) {
         read_at(from, offset, to, bytes);
+    }
+
+    /// If not, kernels are built with SS_NO_DOUBLES.
+    [[nodiscard]] virtual bool has_doubles() const { return true; }
+
+    /// Only a device without doubles needs one, since it trades with the host at every step.
+    [[nodiscard]] virtual std::unique_ptr<Mirror> mirror(Buffer& /*buffer*/, std::size_t /*offset*/,
+                                                         std::size_t /*bytes*/) {
+        throw std::logic_error("this driver has no mirrors");
     }
 
     /// The device's memory, in bytes.

@@ -4,10 +4,18 @@
 
 namespace starstream::cl_util {
 
+/// Whether a job's kernels need double precision.
+enum class Doubles {
+    optional,
+    or_cpu,  ///< without it the job takes the CPU, even under a named back end
+    needed
+};
+
 /// What the choice of a device needs to know of a job.
 struct Workload {
     double core_seconds = 0;  ///< a rough time for the work that is left, on one CPU core with SIMD
     bool cpu_only = false;    ///< no GPU can do it, as with a Lua potential
+    Doubles doubles = Doubles::optional;
 };
 
 /// Work that a Runner can put on any device, and move to another, with the same bits.

@@ -20,6 +20,8 @@
 #define ss_group_count() ((ss_u32)get_num_groups(0))
 #define ss_global_id() ((ss_u32)get_global_id(0))
 #define ss_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+/// The same, and it also orders the work-group's reads and writes of global memory.
+#define ss_global_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define ss_atomic_add atomic_add
 
 #else
@@ -34,6 +36,7 @@
 #define ss_group_count() gridDim.x
 #define ss_global_id() (blockIdx.x * blockDim.x + threadIdx.x)
 #define ss_barrier() __syncthreads()
+#define ss_global_barrier() __syncthreads()
 #define ss_atomic_add atomicAdd
 
 #endif

@@ -45,6 +45,7 @@ void open_gpu(Engine& engine, const Device& device, bool profiling) {
     engine.gpu =
         device.backend == Backend::cuda ? open_cuda(device, profiling) : open_opencl(device, profiling);
     engine.description = label(device);
+    engine.device = std::make_shared<Device>(device);
 }
 
 std::optional<int> device_from_environment() {
@@ -59,20 +60,43 @@ std::optional<int> device_from_environment() {
     return index;
 }
 
+EngineRequest with_default_device(EngineRequest request) {
+    const bool free_choice = request.backend != Backend::cpu && !request.under_boinc && !request.assigned;
+    if (free_choice && !request.device) request.device = device_from_environment();
+    return request;
+}
+
 }  // namespace
 
 Engine open_engine(const EngineRequest& request) {
     Engine engine = cpu_engine(request);
-    EngineRequest whole = request;
-    const bool free_choice = request.backend != Backend::cpu && !request.under_boinc && !request.assigned;
-    if (free_choice && !request.device) whole.device = device_from_environment();
+    const Device* device = nullptr;
     try {
-        if (const Device* device = choose_device(whole)) open_gpu(engine, *device, request.profiling);
+        device = choose_device(with_default_device(request));
+        if (device != nullptr) open_gpu(engine, *device, request.profiling);
+        return engine;
     } catch (const DeviceError& error) {
-        if (!may_fall_back(request)) throw;
-        return fall_back_to_cpu(engine, error.what());
+        Failures failures = {{}, error.what()};
+        if (device != nullptr) failures.devices.push_back(*device);
+        return open_instead(request, engine, failures, may_fall_back(request));
     }
-    return engine;
+}
+
+Engine open_instead(const EngineRequest& request, Engine engine, Failures& failures, bool cpu_will_do) {
+    while (!failures.devices.empty()) {
+        const std::optional<Device> next = choose_instead(with_default_device(request), failures.devices);
+        if (!next) break;
+        log::note(fmt::format("Trying {}: {}", label(*next), failures.reason));
+        try {
+            open_gpu(engine, *next, request.profiling);
+            return engine;
+        } catch (const DeviceError& error) {
+            failures.devices.push_back(*next);
+            failures.reason = error.what();
+        }
+    }
+    if (!cpu_will_do) throw DeviceError(failures.reason);
+    return fall_back_to_cpu(engine, failures.reason);
 }
 
 Engine open_engine(const EngineRequest& request, const Device& device) {
@@ -85,6 +109,8 @@ Engine fall_back_to_cpu(const Engine& failed, std::string_view reason) {
     log::note(fmt::format("Using the CPU: {}", reason));
     Engine engine = failed;
     engine.gpu.reset();
+    engine.device.reset();
+    engine.fell_back = true;
     describe_cpu(engine);
     return engine;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "cl_util/devices.hpp"
 #include "cl_util/engine.hpp"
@@ -16,6 +18,16 @@ namespace starstream::cl_util {
 
 /// Opens `device` of an inventory, with the request's CPU, profiling and launch settings.
 [[nodiscard]] Engine open_engine(const EngineRequest& request, const Device& device);
+
+struct Failures {
+    std::vector<Device> devices;
+    std::string reason;  ///< of the latest
+};
+
+/// Gives `engine` the next GPU that opens, and logs why. Those that do not open join `failures`. If none is
+/// left, it falls back where the `cpu_will_do`, and otherwise throws DeviceError.
+[[nodiscard]] Engine open_instead(const EngineRequest& request, Engine engine, Failures& failures,
+                                  bool cpu_will_do);
 
 /// The CPU engine with `failed`'s threads and SIMD level, for a GPU that failed after it was opened.
 /// Logs `reason` and the fact of the fallback. Ask may_fall_back() first.

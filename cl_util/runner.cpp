@@ -27,11 +27,31 @@ void Runner::open_early(std::chrono::milliseconds delay) {
 
 Engine Runner::start(Job& job) {
     job.check_cpu(cpu_);
-    Engine engine = choose(job.workload());
-    with_fallback(job, engine, [&] {
-        if (engine.gpu) job.check_device(engine);
-        job.use_engine(engine);
-    });
+    const Workload workload = job.workload();
+    Engine engine = choose(workload);
+    Failures failures;
+    bool for_all_jobs = true;  // a GPU that merely lacks doubles stays the choice for other jobs
+    while (engine.gpu) {
+        const bool lacks_doubles = workload.doubles != Doubles::optional && !engine.gpu->has_doubles();
+        try {
+            if (lacks_doubles)
+                throw DeviceError(engine.description +
+                                  " lacks double precision (FP64), which this job needs");
+            job.check_device(engine);
+            job.use_engine(engine);
+            return engine;
+        } catch (const DeviceError& error) {
+            failures.devices.push_back(*engine.device);
+            failures.reason = error.what();
+        }
+        engine =
+            open_instead(request_, engine, failures,
+                         may_fall_back(request_) || (lacks_doubles && workload.doubles == Doubles::or_cpu));
+        reset_floating_point_mode();
+        for_all_jobs &= !lacks_doubles;
+        if (for_all_jobs) chosen_ = engine;
+    }
+    job.use_engine(engine);
     return engine;
 }
 
@@ -56,7 +76,8 @@ std::optional<Engine> Runner::open(bool short_job) const {
     request.short_job = short_job;
     request.threads = 1;  // the threads that exist already take its place
     Engine engine = open_engine(request);
-    if (!engine.gpu) return short_job ? std::nullopt : std::optional(cpu_);
+    if (!engine.gpu && short_job && !engine.fell_back) return std::nullopt;
+    if (!engine.gpu) engine.description = cpu_.description;
     engine.threads = cpu_.threads;
     return engine;
 }
@@ -80,7 +101,8 @@ std::vector<int> Runner::gpus() const {
                                               : opencl_inventory().platforms.at(chosen->platform).devices;
     std::vector<int> indices;
     for (const Device& device : siblings) {
-        if (device.usable() && device.type == chosen->type && device.integrated == chosen->integrated)
+        if (device.usable() && device.type == chosen->type && device.fp64.empty() == chosen->fp64.empty() &&
+            device.integrated == chosen->integrated)
             indices.push_back(device.index);
     }
     return indices;

@@ -27,8 +27,8 @@ public:
     /// start() comes within `delay`, no driver has been touched.
     void open_early(std::chrono::milliseconds delay);
 
-    /// Puts `job` on a GPU that has passed the job's own test, or else on the CPU, and returns that
-    /// engine. Throws DeviceError if a named back end cannot run.
+    /// Puts `job` on the first GPU or driver that passes the job's own test, or else on the CPU, and returns
+    /// that engine. Throws DeviceError if a named back end cannot run.
     [[nodiscard]] Engine start(Job& job);
 
     /// Calls `work` for a job that is on `engine`. If a GPU fails and the CPU may take over, the

@@ -45,12 +45,28 @@ std::string_view boinc_type(const Device& device) {
     return device.vendor;
 }
 
+/// The number by which a BOINC client tells it from its platform's other GPUs.
+int index_among_gpus(const Device& device, const OpenClInventory& opencl) {
+    if (device.backend == Backend::cuda) return device.index;
+    const std::vector<Device>& all = opencl.platforms.at(device.platform).devices;
+    return static_cast<int>(std::count_if(all.begin(), all.begin() + device.index,
+                                          [](const Device& other) { return other.type == DeviceType::gpu; }));
+}
+
+/// Where a driver gives no address, the vendor and that number must do.
+bool same_card(const Device& a, const Device& b, const OpenClInventory& opencl) {
+    if (a.type != DeviceType::gpu || b.type != DeviceType::gpu) return false;
+    if (a.pci_address && b.pci_address) return a.pci_address == b.pci_address;
+    return boinc_type(a) == boinc_type(b) && index_among_gpus(a, opencl) == index_among_gpus(b, opencl);
+}
+
 /// Greater is better. The last term is a rough peak rate: vendors' compute units differ in width.
 auto rank(const Device& device) {
     const std::string_view type = boinc_type(device);
     const std::int64_t lanes = type == "NVIDIA" ? 128 : type == "ATI" ? 64 : 8;
     return std::tuple(device.usable(), device.type == DeviceType::gpu, device.type != DeviceType::cpu,
-                      !device.integrated, lanes * device.compute_units * std::max(device.clock_mhz, 1));
+                      !device.integrated, !device.fp64.empty(),
+                      lanes * device.compute_units * std::max(device.clock_mhz, 1));
 }
 
 /// The first of the best, which may yet be unusable; null if there are none.
@@ -63,6 +79,22 @@ const Device* usable(const Device& device) {
     if (!device.usable())
         throw DeviceError(fmt::format("{} cannot be used: {}", label(device), device.problem));
     return &device;
+}
+
+/// The devices of `platforms` that are `device`'s card, but for itself.
+Devices other_drivers(const Device& device, const Platforms& platforms, const OpenClInventory& opencl) {
+    Devices devices = devices_of(platforms);
+    std::erase_if(devices, [&](const Device* other) {
+        return other->platform == device.platform || !same_card(device, *other, opencl);
+    });
+    return devices;
+}
+
+/// `device` if it is usable, or else its card under another driver.
+const Device* usable_driver(const Device& device, const Platforms& platforms, const OpenClInventory& opencl) {
+    if (device.usable()) return &device;
+    const Device* other = best(other_drivers(device, platforms, opencl));
+    return other != nullptr && other->usable() ? other : usable(device);
 }
 
 /// `items[index]`, or an error that lists what there is, or gives the `problem` that left nothing.
@@ -92,8 +124,9 @@ const Device* choose_opencl(const OpenClInventory& opencl, const Platforms& plat
                                       platforms.front()->problem));
     }
     if (!index) return usable(*device);
-    return usable(at(opencl.platforms.at(device->platform).devices, *index,
-                     fmt::format("OpenCL platform {} device", device->platform), ""));
+    return usable_driver(at(opencl.platforms.at(device->platform).devices, *index,
+                            fmt::format("OpenCL platform {} device", device->platform), ""),
+                         platforms, opencl);
 }
 
 /// A GPU's own vendor counts too, since Mesa's platforms serve several.
@@ -139,8 +172,9 @@ const Device* choose_any_gpu(const Hardware& hardware, std::optional<int> index)
         throw DeviceError(fmt::format("no GPU was found (CUDA: {}; OpenCL: {})", cuda.problem,
                                       opencl.platforms.empty() ? opencl.problem : "no platform has one"));
     }
-    const Device* device =
-        unless_cpu(choose_opencl(opencl, {&opencl.platforms.at(best(gpus)->platform)}, index));
+    Platforms platforms;
+    for (const Device* gpu : gpus) platforms.push_back(&opencl.platforms.at(gpu->platform));
+    const Device* device = unless_cpu(choose_opencl(opencl, platforms, index));
     if (!index && device->integrated) {
         throw DeviceError(
             fmt::format("{} is integrated, and seldom faster; --backend opencl takes it", label(*device)));
@@ -148,16 +182,20 @@ const Device* choose_any_gpu(const Hardware& hardware, std::optional<int> index)
     return device;
 }
 
-/// The client numbers the GPUs of each platform apart; the first platform with a match wins.
+/// The client gives a GPU's index among those of its platform, and its number among all its vendor's, in
+/// which a card counts once for each driver. If no GPU has both, the first with that index wins.
 const Device* find_assigned(const OpenClInventory& opencl, const AssignedGpu& assigned) {
-    for (const Platform& platform : opencl.platforms) {
-        int index = 0;
-        for (const Device& device : platform.devices) {
-            if (device.type != DeviceType::gpu) continue;
-            if (index++ == assigned.opencl_index && boinc_type(device) == assigned.type) return &device;
-        }
-    }
-    return nullptr;
+    Devices gpus = devices_of(pointers_to(opencl.platforms));
+    std::erase_if(gpus, [&](const Device* device) {
+        return device->type != DeviceType::gpu || boinc_type(*device) != assigned.type;
+    });
+    const auto has_index = [&](const Device* device) {
+        return index_among_gpus(*device, opencl) == assigned.opencl_index;
+    };
+    const int number = assigned.cuda_ordinal;
+    if (number >= 0 && std::cmp_less(number, gpus.size()) && has_index(gpus[number])) return gpus[number];
+    const auto first = std::ranges::find_if(gpus, has_index);
+    return first != gpus.end() ? *first : nullptr;
 }
 
 const Device* choose_assigned(Backend backend, const AssignedGpu& assigned, const Hardware& hardware) {
@@ -172,7 +210,9 @@ const Device* choose_assigned(Backend backend, const AssignedGpu& assigned, cons
         }
     }
     if (backend != Backend::cuda) {
-        if (const Device* device = find_assigned(hardware.opencl(), assigned)) return usable(*device);
+        const OpenClInventory& opencl = hardware.opencl();
+        if (const Device* device = find_assigned(opencl, assigned))
+            return usable_driver(*device, pointers_to(opencl.platforms), opencl);
     }
     if (try_cuda) return choose_cuda(hardware.cuda(), assigned.cuda_ordinal);  // which says what is wrong
     if (backend == Backend::cuda) {
@@ -182,6 +222,13 @@ const Device* choose_assigned(Backend backend, const AssignedGpu& assigned, cons
     throw DeviceError(fmt::format("the assigned {} GPU {} was not found: {}", assigned.type,
                                   assigned.opencl_index,
                                   problem.empty() ? "no OpenCL platform has it" : problem));
+}
+
+void mark_failed(std::vector<Device>& devices, std::span<const Device> failed) {
+    for (Device& device : devices) {
+        const auto is_it = [&](const Device& other) { return label(other) == label(device); };
+        if (std::ranges::any_of(failed, is_it)) device.problem = "it has failed";
+    }
 }
 
 }  // namespace
@@ -208,6 +255,31 @@ const Device* choose_device(const EngineRequest& request, const Hardware& hardwa
     }
     const Device* device = choose_opencl(hardware.opencl(), platforms, request.device);
     return automatic ? unless_cpu(device) : device;
+}
+
+std::optional<Device> choose_instead(const EngineRequest& request, std::span<const Device> failed,
+                                     const Hardware& hardware) {
+    std::optional<CudaInventory> cuda;
+    std::optional<OpenClInventory> opencl;
+    const Hardware rest = {[&]() -> const CudaInventory& {
+                               if (!cuda) mark_failed(cuda.emplace(hardware.cuda()).devices, failed);
+                               return *cuda;
+                           },
+                           [&]() -> const OpenClInventory& {
+                               if (opencl) return *opencl;
+                               for (Platform& platform : opencl.emplace(hardware.opencl()).platforms)
+                                   mark_failed(platform.devices, failed);
+                               return *opencl;
+                           }};
+    try {
+        const Device* next = choose_device(request, rest);
+        if (next == nullptr || next->type == DeviceType::cpu) return std::nullopt;
+        if (request.device && !request.assigned && !same_card(failed.front(), *next, rest.opencl()))
+            return std::nullopt;
+        return *next;
+    } catch (const DeviceError&) {
+        return std::nullopt;  // the caller has the better reason
+    }
 }
 
 }  // namespace starstream::cl_util

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <span>
 
 #include "cl_util/devices.hpp"
 #include "cl_util/request.hpp"
@@ -17,5 +19,11 @@ struct Hardware {
 /// A usable device of `hardware`, or null if the request is best served by the CPU. Throws DeviceError,
 /// saying why, if a GPU is wanted and none can be had. Logs a warning for a flag that has no effect.
 [[nodiscard]] const Device* choose_device(const EngineRequest& request, const Hardware& hardware = {});
+
+/// The GPU to try next, once those that the request led to have `failed`. If the request names a device or is
+/// assigned one, that is the same card under another driver.
+[[nodiscard]] std::optional<Device> choose_instead(const EngineRequest& request,
+                                                   std::span<const Device> failed,
+                                                   const Hardware& hardware = {});
 
 }  // namespace starstream::cl_util

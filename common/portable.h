@@ -1,13 +1,14 @@
 // The prelude of every header that C++, CUDA and OpenCL C 1.2 all compile. Such a header ends in
 // `.h`, is written in C, and uses only the operations below, +, -, * and double-precision division.
+// For an OpenCL device without double precision, the host defines SS_NO_DOUBLES.
 #ifndef STARSTREAM_COMMON_PORTABLE_H
 #define STARSTREAM_COMMON_PORTABLE_H
 
 #if defined(__OPENCL_VERSION__)
 
-#if defined(cl_khr_fp64)
+#if defined(cl_khr_fp64) && !defined(SS_NO_DOUBLES)
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#else
+#elif !defined(SS_NO_DOUBLES)
 #pragma OPENCL EXTENSION cl_amd_fp64 : enable
 #endif
 #pragma OPENCL FP_CONTRACT OFF
@@ -43,27 +44,14 @@ typedef uint64_t ss_u64;
 
 #endif
 
-#define SS_PI 3.14159265358979323846
-
 /// a b + c, rounded once. Outside a `.simd.cpp` file an x86 host makes a library call for it.
-SS_FN double ss_fma(double a, double b, double c) { return SS_PICK(fma, fma, __builtin_fma)(a, b, c); }
 SS_FN float ss_fmaf(float a, float b, float c) { return SS_PICK(fma, fmaf, __builtin_fmaf)(a, b, c); }
-SS_FN double ss_sqrt(double x) { return SS_PICK(sqrt, sqrt, __builtin_sqrt)(x); }
-SS_FN double ss_abs(double x) { return SS_PICK(fabs, fabs, __builtin_fabs)(x); }
 
 /// Comparisons, since the platforms' own min and max disagree on NaN and on the sign of zero.
 /// Each returns `b` unless `a` is strictly beyond it.
-SS_FN double ss_min(double a, double b) { return a < b ? a : b; }
-SS_FN double ss_max(double a, double b) { return a > b ? a : b; }
 SS_FN float ss_minf(float a, float b) { return a < b ? a : b; }
 SS_FN float ss_maxf(float a, float b) { return a > b ? a : b; }
 
-SS_FN ss_u64 ss_double_bits(double x) {
-    return SS_PICK(as_ulong(x), (ss_u64)__double_as_longlong(x), __builtin_bit_cast(ss_u64, x));
-}
-SS_FN double ss_bits_double(ss_u64 bits) {
-    return SS_PICK(as_double(bits), __longlong_as_double((long long)bits), __builtin_bit_cast(double, bits));
-}
 SS_FN ss_u32 ss_float_bits(float x) {
     return SS_PICK(as_uint(x), __float_as_uint(x), __builtin_bit_cast(ss_u32, x));
 }
@@ -74,6 +62,23 @@ SS_FN float ss_bits_float(ss_u32 bits) {
 /// The number of leading zero bits of a non-zero value.
 SS_FN int ss_leading_zeros(ss_u64 x) {
     return SS_PICK((int)clz(x), __clzll((long long)x), __builtin_clzll(x));
+}
+
+#if !defined(SS_NO_DOUBLES)
+
+#define SS_PI 3.14159265358979323846
+
+SS_FN double ss_fma(double a, double b, double c) { return SS_PICK(fma, fma, __builtin_fma)(a, b, c); }
+SS_FN double ss_sqrt(double x) { return SS_PICK(sqrt, sqrt, __builtin_sqrt)(x); }
+SS_FN double ss_abs(double x) { return SS_PICK(fabs, fabs, __builtin_fabs)(x); }
+SS_FN double ss_min(double a, double b) { return a < b ? a : b; }
+SS_FN double ss_max(double a, double b) { return a > b ? a : b; }
+
+SS_FN ss_u64 ss_double_bits(double x) {
+    return SS_PICK(as_ulong(x), (ss_u64)__double_as_longlong(x), __builtin_bit_cast(ss_u64, x));
+}
+SS_FN double ss_bits_double(ss_u64 bits) {
+    return SS_PICK(as_double(bits), __longlong_as_double((long long)bits), __builtin_bit_cast(double, bits));
 }
 
 typedef struct SsVec3 {
@@ -88,5 +93,7 @@ SS_FN SsVec3 ss_add(SsVec3 a, SsVec3 b) { return ss_vec3(a.x + b.x, a.y + b.y, a
 SS_FN SsVec3 ss_subtract(SsVec3 a, SsVec3 b) { return ss_vec3(a.x - b.x, a.y - b.y, a.z - b.z); }
 SS_FN SsVec3 ss_scale(SsVec3 a, double s) { return ss_vec3(a.x * s, a.y * s, a.z * s); }
 SS_FN double ss_dot(SsVec3 a, SsVec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+#endif
 
 #endif

@@ -92,7 +92,8 @@ cl_util::Workload BundleJob::workload() const {
         cost += cost_of(density);
     }
     const double sets = (1 - progress()) * static_cast<double>(models_.size());
-    return {.core_seconds = sets * places * survey.convolve * cost * seconds_per_stream_point};
+    return {.core_seconds = sets * places * survey.convolve * cost * seconds_per_stream_point,
+            .doubles = cl_util::Doubles::needed};
 }
 
 void BundleJob::check_cpu(const cl_util::Engine& engine) const { separation::check_cpu(engine); }

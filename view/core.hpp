@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "nbody/gravity/formulas/records.h"
+#include "nbody/gravity/formulas/frame.h"
 
 namespace starstream::view {
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <sstream>
 
 #include "cl_util/opencl/api.hpp"
@@ -40,16 +41,13 @@ DeviceType type_of(cl_device_id id) {
     return (type & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? DeviceType::accelerator : DeviceType::other;
 }
 
+/// What a driver claims of its arithmetic proves little, so that is left to each job's self-test.
 std::string problem_of(cl_device_id id, const Device& device) {
-    const auto single = number<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG);
     if (count(id, CL_DEVICE_AVAILABLE) == 0) return "the driver says that it is not available";
     if (count(id, CL_DEVICE_COMPILER_AVAILABLE) == 0) return "its driver has no compiler";
     if (device.version.starts_with("OpenCL 1.0") || device.version.starts_with("OpenCL 1.1")) {
         return "it lacks OpenCL 1.2";
     }
-    if (device.fp64.empty()) return "it lacks double precision (FP64)";
-    if ((single & CL_FP_DENORM) == 0) return "it lacks subnormal numbers in single precision";
-    if ((single & CL_FP_FMA) == 0) return "it lacks fused multiply-add in single precision";
     if (count(id, CL_DEVICE_ENDIAN_LITTLE) == 0) return "it is big-endian";
     if (device.work_group_size < needed_group_size) {
         return fmt::format("its work-groups hold fewer than {} items", needed_group_size);
@@ -69,6 +67,19 @@ void describe_architecture(cl_device_id id, Device& device) {
         const std::string board = text(id, CL_DEVICE_BOARD_NAME_AMD);
         if (!board.empty()) device.name = board;
     }
+}
+
+std::optional<std::uint32_t> pci_address(cl_device_id id, const Device& device) {
+    if (has(device, "cl_khr_pci_bus_info")) {
+        const auto [domain, bus, slot, function] =
+            number<std::array<cl_uint, 4>>(id, CL_DEVICE_PCI_BUS_INFO_KHR);
+        if ((bus | slot) != 0) return bus << 16 | slot << 8 | function;
+    } else if (has(device, "cl_amd_device_attribute_query")) {
+        constexpr cl_device_info topology = 0x4037;  // whose first word is 1 for PCI Express
+        const auto bytes = number<std::array<cl_uchar, 24>>(id, topology);
+        if (bytes[0] == 1) return bytes[21] << 16 | bytes[22] << 8 | bytes[23];
+    }
+    return std::nullopt;
 }
 
 Device describe_device(cl_device_id id) {
@@ -97,6 +108,7 @@ Device describe_device(cl_device_id id) {
         if (has(device, name)) device.fp64 = name;
     }
     describe_architecture(id, device);
+    device.pci_address = pci_address(id, device);
     device.problem = problem_of(id, device);
     return device;
 }

@@ -57,23 +57,17 @@ public:
         : DriverGpu(device),
           ids_(ids_of(device)),
           profiling_(profiling),
+          has_doubles_(!device.fp64.empty()),
           context_(shared_context()),
           queue_(create("clCreateCommandQueue", cl_.clCreateCommandQueue, context_.get(), ids_.device,
                         profiling ? CL_QUEUE_PROFILING_ENABLE : 0)),
-          staging_buffer_(create_buffer(CL_MEM_ALLOC_HOST_PTR, staging_bytes)) {
-        cl_int code = CL_SUCCESS;
-        staging_ =
-            cl_.clEnqueueMapBuffer(queue_.get(), static_cast<cl_mem>(staging_buffer_.get()), CL_TRUE,
-                                   CL_MAP_READ | CL_MAP_WRITE, 0, staging_bytes, 0, nullptr, nullptr, &code);
-        check(code, "clEnqueueMapBuffer");
-    }
+          staging_(std::make_unique<PageLocked>(*this, staging_bytes)) {}
 
     OpenClGpu(const OpenClGpu&) = delete;
     OpenClGpu& operator=(const OpenClGpu&) = delete;
 
     ~OpenClGpu() override {
-        cl_.clEnqueueUnmapMemObject(queue_.get(), static_cast<cl_mem>(staging_buffer_.get()), staging_, 0,
-                                    nullptr, nullptr);
+        staging_.reset();
         try {
             finish();
         } catch (const std::exception& error) {
@@ -84,6 +78,12 @@ public:
     std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
         ++allocations_;
         return std::make_unique<DriverBuffer>(create_buffer(0, std::max<std::size_t>(bytes, 1)), bytes);
+    }
+
+    [[nodiscard]] bool has_doubles() const override { return has_doubles_; }
+
+    std::unique_ptr<Mirror> mirror(Buffer& buffer, std::size_t offset, std::size_t bytes) override {
+        return std::make_unique<OpenClMirror>(*this, buffer.handle(), offset, bytes);
     }
 
     void launch(Kernel& kernel, std::size_t groups, std::size_t group_size,
@@ -105,6 +105,47 @@ public:
     }
 
 private:
+    /// Host memory that the driver has allocated. It is freed behind any copy that is still queued.
+    struct PageLocked {
+        PageLocked(const OpenClGpu& owner, std::size_t bytes)
+            : gpu(owner), buffer(gpu.create_buffer(CL_MEM_ALLOC_HOST_PTR, bytes)) {
+            cl_int code = CL_SUCCESS;
+            data = api().clEnqueueMapBuffer(gpu.queue_.get(), static_cast<cl_mem>(buffer.get()), CL_TRUE,
+                                            CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, &code);
+            gpu.check(code, "clEnqueueMapBuffer");
+        }
+        ~PageLocked() {
+            gpu.cl_.clEnqueueUnmapMemObject(gpu.queue_.get(), static_cast<cl_mem>(buffer.get()), data, 0,
+                                            nullptr, nullptr);
+        }
+        PageLocked(const PageLocked&) = delete;
+        PageLocked& operator=(const PageLocked&) = delete;
+
+        const OpenClGpu& gpu;
+        Owned<void*> buffer;
+        void* data = nullptr;
+    };
+
+    class OpenClMirror final : public Mirror {
+    public:
+        OpenClMirror(const OpenClGpu& gpu, void* buffer, std::size_t offset, std::size_t bytes)
+            : host_(gpu, bytes), buffer_(buffer), offset_(offset), bytes_(bytes) {}
+        void send() override {
+            host_.gpu.queue_copy(Direction::to_device, buffer_, offset_, bytes_, data(), nullptr);
+        }
+        void fetch() override {
+            host_.gpu.queue_copy(Direction::to_host, buffer_, offset_, bytes_, data(), nullptr);
+        }
+
+    private:
+        [[nodiscard]] void* data() const override { return host_.data; }
+
+        PageLocked host_;
+        void* buffer_;
+        std::size_t offset_;
+        std::size_t bytes_;
+    };
+
     struct Program {
         const KernelSource* source;
         Owned<cl_program> handle;
@@ -159,8 +200,10 @@ private:
         const std::size_t length = source.opencl_text.size();
         Owned<cl_program> program = create("clCreateProgramWithSource", cl_.clCreateProgramWithSource,
                                            context_.get(), 1, &text, &length);
+        const std::string options =
+            fmt::format("{}{}", build_options, has_doubles_ ? "" : " -DSS_NO_DOUBLES");
         const cl_int code =
-            cl_.clBuildProgram(program.get(), 1, &ids_.device, build_options, nullptr, nullptr);
+            cl_.clBuildProgram(program.get(), 1, &ids_.device, options.c_str(), nullptr, nullptr);
         reset_floating_point_mode();  // the compiler may be a library that has only now been loaded
         if (code != CL_SUCCESS) {
             const std::string build_log =
@@ -203,20 +246,25 @@ private:
         }
     }
 
-    void* staging() override { return staging_; }
+    void* staging() override { return staging_->data; }
 
-    Completion copy(Direction direction, void* buffer, std::size_t offset, std::size_t bytes) override {
+    void queue_copy(Direction direction, void* buffer, std::size_t offset, std::size_t bytes, void* host,
+                    cl_event* event) const {
         auto* const memory = static_cast<cl_mem>(buffer);
-        cl_event event = nullptr;
         if (direction == Direction::to_host) {
-            check(cl_.clEnqueueReadBuffer(queue_.get(), memory, CL_FALSE, offset, bytes, staging_, 0, nullptr,
-                                          &event),
+            check(cl_.clEnqueueReadBuffer(queue_.get(), memory, CL_FALSE, offset, bytes, host, 0, nullptr,
+                                          event),
                   "clEnqueueReadBuffer");
         } else {
-            check(cl_.clEnqueueWriteBuffer(queue_.get(), memory, CL_FALSE, offset, bytes, staging_, 0,
-                                           nullptr, &event),
+            check(cl_.clEnqueueWriteBuffer(queue_.get(), memory, CL_FALSE, offset, bytes, host, 0, nullptr,
+                                           event),
                   "clEnqueueWriteBuffer");
         }
+    }
+
+    Completion copy(Direction direction, void* buffer, std::size_t offset, std::size_t bytes) override {
+        cl_event event = nullptr;
+        queue_copy(direction, buffer, offset, bytes, staging(), &event);
         return completion_of(own(event));
     }
 
@@ -263,10 +311,10 @@ private:
     const Api& cl_ = api();
     DeviceIds ids_;
     bool profiling_;
+    bool has_doubles_;
     std::shared_ptr<_cl_context> context_;
     Owned<cl_command_queue> queue_;
-    Owned<void*> staging_buffer_;
-    void* staging_ = nullptr;
+    std::unique_ptr<PageLocked> staging_;
     std::vector<Program> programs_;
     std::vector<TimedLaunch> timed_;
     std::uint64_t allocations_ = 0;

@@ -25,6 +25,11 @@ SsOpening opening_for(double theta) {
             .mean_mass = 0};
 }
 
+float tree_mass(const GravitySettings& settings, double mass) {
+    constexpr double bias = 0x1p52 * SS_MASS_GRAIN;
+    return static_cast<float>((ss_clamp(mass / settings.mass_unit, 0, 2 * SS_TOTAL_MASS) + bias) - bias);
+}
+
 }  // namespace
 
 bool sums_directly(const Dynamics& dynamics, std::size_t bodies) {
@@ -42,10 +47,11 @@ GravitySettings gravity_settings(const Dynamics& dynamics, std::span<const Body>
     settings.least_eps2 = std::ranges::min(settings.classes.eps2);
     settings.least_softening = std::sqrt(settings.least_eps2);
     constexpr ss_u64 exponent_bits = ss_u64{0x7ff} << 52;
-    settings.mass_unit = ss_bits_double(ss_double_bits(std::clamp(total, 1e-200, 1e200)) & exponent_bits);
+    settings.mass_unit =
+        ss_bits_double(ss_double_bits(std::clamp(total, 1e-200, 1e200)) & exponent_bits) / SS_TOTAL_MASS;
     settings.opening = opening_for(std::min(dynamics.theta, 1.0));
-    settings.opening.mean_mass = ss_fixed_log2(static_cast<float>(
-        total / settings.mass_unit / static_cast<double>(std::max<std::size_t>(bodies.size(), 1))));
+    settings.opening.mean_mass = ss_fixed_log2(
+        tree_mass(settings, total / static_cast<double>(std::max<std::size_t>(bodies.size(), 1))));
     settings.window_limits = window_limits(dynamics.theta, dynamics.timestep, bodies.size());
     return settings;
 }
@@ -71,14 +77,25 @@ std::vector<double> direct_masses(std::span<const Body> bodies) {
 }
 
 std::vector<float> tree_masses(const GravitySettings& settings, std::span<const Body> bodies) {
-    // A lighter body counts as massless, so that the inverse of any cell's mass is finite.
-    constexpr double least_mass = 0x1p-100;
     std::vector<float> masses(bodies.size());
-    std::ranges::transform(bodies, masses.begin(), [&](const Body& body) {
-        const double mass = body.mass / settings.mass_unit;
-        return mass < least_mass ? 0.0F : static_cast<float>(std::min(mass, 2.0));
-    });
+    std::ranges::transform(bodies, masses.begin(),
+                           [&](const Body& body) { return tree_mass(settings, body.mass); });
     return masses;
+}
+
+SsSurvey survey_of(ThreadPool& threads, const GravitySettings& settings, const SsFrame& frame,
+                   std::span<const SsVoter> groups, const ss_u32* order, const SsPhase* bodies) {
+    std::vector<SsVote> votes(groups.size());
+    threads.for_ranges(groups.size(), 16, [&](std::size_t begin, std::size_t end, int) {
+        for (std::size_t i = begin; i < end; ++i)
+            votes[i] = ss_vote(&settings.window_limits, frame, groups[i], order, bodies);
+    });
+    SsSurvey survey{};
+    for (const SsVote& vote : votes) {
+        survey.bodies[vote.steps] += vote.bodies;
+        survey.log_speeds[vote.steps] += vote.bodies * vote.log_speed;
+    }
+    return survey;
 }
 
 }  // namespace starstream::nbody

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "common/thread_pool.hpp"
 #include "nbody/body.hpp"
 #include "nbody/dynamics.hpp"
 #include "nbody/gravity/formulas/opening.h"
@@ -17,7 +18,7 @@ struct GravitySettings {
     SofteningClasses classes;
     double least_eps2 = 0;       ///< kpc^2
     double least_softening = 0;  ///< kpc
-    double mass_unit = 1;        ///< the tree's: a power of two near the total mass
+    double mass_unit = 1;        ///< the tree's: a power of two, in which they add up to about SS_TOTAL_MASS
     SsOpening opening{};
     SsWindowLimits window_limits{};
 };
@@ -35,5 +36,9 @@ struct GravitySettings {
 /// The masses as the direct sum and as the tree take them.
 [[nodiscard]] std::vector<double> direct_masses(std::span<const Body> bodies);
 [[nodiscard]] std::vector<float> tree_masses(const GravitySettings& settings, std::span<const Body> bodies);
+
+/// The groups' votes on a window. `order` gives each rank's body.
+[[nodiscard]] SsSurvey survey_of(ThreadPool& threads, const GravitySettings& settings, const SsFrame& frame,
+                                 std::span<const SsVoter> groups, const ss_u32* order, const SsPhase* bodies);
 
 }  // namespace starstream::nbody

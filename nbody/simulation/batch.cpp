@@ -108,11 +108,14 @@ const Simulation& Batch::simulation(std::size_t index) {
 
 cl_util::Workload Batch::workload() const {
     cl_util::Workload workload = {.cpu_only = !members_.empty()};
+    bool direct = true;
     for (const auto& [index, member] : members_) {
         const Model& model = member.simulation.model();
         workload.core_seconds += member.steps_left() * step_seconds(model);
         workload.cpu_only &= model.field.needs_cpu();
+        direct &= sums_directly(model.dynamics, model.bodies.size());
     }
+    if (direct && !members_.empty()) workload.doubles = cl_util::Doubles::or_cpu;
     if (!members_.empty())
         workload.core_seconds *= 1 + static_cast<double>(expected_) / static_cast<double>(members_.size());
     return workload;

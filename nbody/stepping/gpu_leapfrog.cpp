@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "common/stopwatch.hpp"
-#include "nbody/stepping/pacer.hpp"
+#include "nbody/gravity/gpu/pacer.hpp"
 #include "nbody/stepping/plan.hpp"
 
 namespace starstream::kernels {
@@ -191,7 +191,7 @@ std::size_t bodies_in_flight(const cl_util::Gpu& gpu) {
 }
 
 std::unique_ptr<Leapfrog> make_gpu_leapfrog(const cl_util::Engine& engine, const Run& like, int slots) {
-    const int capacity = groups_for(static_cast<int>(like.view_places.size()), SS_TILE_SIZE) * SS_TILE_SIZE;
+    const int capacity = capacity_for(like.view_places.size());
     // The fields of a search are much alike, but their tables may differ a little in length.
     const std::size_t constants = constants_of(like) * (slots > 1 ? 2 : 1);
     return std::make_unique<GpuLeapfrog>(engine, PoolShape{slots, capacity, constants, like.gravity.direct});

@@ -78,6 +78,7 @@ public:
     [[nodiscard]] virtual Interactions interactions() const { return {}; }
 };
 
+/// The CPU moves the bodies. The engine's GPU, if it has one without double precision, runs the tree code.
 [[nodiscard]] std::unique_ptr<Leapfrog> make_cpu_leapfrog(const cl_util::Engine& engine);
 
 /// With places for `slots` runs like this one.

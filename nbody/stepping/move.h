@@ -4,7 +4,7 @@
 #ifndef STARSTREAM_NBODY_STEPPING_MOVE_H
 #define STARSTREAM_NBODY_STEPPING_MOVE_H
 
-#include "common/portable.h"
+#include "nbody/gravity/formulas/frame.h"
 
 /// One pass over the bodies. It finishes the step that led here, and then either leaves or looks.
 typedef struct SsMove {
@@ -55,7 +55,7 @@ SS_FN double ss_seen_velocity(const SsMove* move, double velocity, double far) {
 
 /// The neighbours' pull in kpc/Gyr^2. A window of one step has none.
 SS_FN double ss_near_pull(const SsMove* move, float pull, double unit) {
-    return move->window > 1 ? (double)(pull + 0.0F) * unit : 0.0;
+    return move->window > 1 ? ss_acceleration(pull, unit) : 0.0;
 }
 
 #endif

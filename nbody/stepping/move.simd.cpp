@@ -46,8 +46,25 @@ void move_points(const Block& block) {
     SsPoint* __restrict points = block.points;
     const double per_kpc = block.frame.per_kpc;
     const int count = block.count;
+    float masses[block_size];  // with a gap where the masses are, the stores would not be vectorised
+    for (int i = 0; i < count; ++i) masses[i] = points[i].mass;
     for (int i = 0; i < count; ++i)
-        ss_store_point(points + i, ss_body_point(x[i], y[i], z[i], points[i].mass, per_kpc));
+        ss_store_point(points + i, ss_body_point(x[i], y[i], z[i], masses[i], per_kpc));
+}
+
+void move_columns(const Block& block) {
+    const double per_kpc = block.frame.per_kpc;
+    const int count = block.count;
+    for (int a = 0; a < 3; ++a) {
+        const double* position = block.position[a];
+        float* __restrict high = block.high[a];
+        float* __restrict low = block.low[a];
+        for (int i = 0; i < count; ++i) {
+            const double x = ss_tree_coordinate(position[i], per_kpc);
+            high[i] = static_cast<float>(x);
+            low[i] = ss_low_part(x);
+        }
+    }
 }
 
 }  // namespace
@@ -86,7 +103,7 @@ void leave_block(const SsMove& given, const Block& block, const BlockField& fiel
         }
         for (int i = 0; i < count; ++i) position[i] = ss_drift(&move, position[i], velocity[i]);
     }
-    if (move.window > 1) move_points(block);
+    if (move.window > 1) (block.points != nullptr ? move_points : move_columns)(block);
 }
 
 void look_at_block(const SsMove& move, const Block& block, const BlockField& field, SsPhase* seen) {

@@ -18,7 +18,9 @@ struct Block {
     double* velocity[3];
     SsVec3* gravity;  ///< the whole pull at a window's start, and then the far
     const float* near[3];
-    SsPoint* points;
+    SsPoint* points;  ///< or, if null, their parts
+    float* high[3];
+    float* low[3];
     SsFrame frame;
 };
 

@@ -61,7 +61,7 @@ std::vector<double> evidence(const cl_util::Engine& engine, const Start& job, st
 }  // namespace
 
 void check_cpu(const cl_util::Engine& engine) {
-    static KnownAnswer known(0x18103b0cb26a6539);
+    static KnownAnswer known(0x2c12e4f80a5b3bc0);
     known.check(engine.simd, [&] {
         const Dynamics dynamics = {
             .time_evolve = 3e-3, .timestep = 1e-3, .steps = 3, .softening = {{1e-5}}, .theta = 1};
@@ -75,6 +75,7 @@ void check_cpu(const cl_util::Engine& engine) {
 
 void check_device(const cl_util::Engine& engine, const Start& job) {
     if (!engine.gpu || job.field.needs_cpu()) return;
+    if (!engine.gpu->has_doubles() && sums_directly(job.dynamics, job.bodies.size())) return;
     cl_util::Engine cpu = engine;
     cpu.gpu.reset();
     // Beyond 1,024 bodies the spans outgrow a tile, and beyond 4,096 the sort takes a second pass.

@@ -31,6 +31,8 @@ void store(std::span<const SsPhase> phases, std::vector<PhasePoint>& points) {
     for (std::size_t i = 0; i < phases.size(); ++i) points[i] = {phases[i].position, phases[i].velocity};
 }
 
+bool moves_on_gpu(const cl_util::Engine& engine) { return engine.gpu && engine.gpu->has_doubles(); }
+
 void rethrow_failure(const Run& run) {
     if (run.failure) std::rethrow_exception(run.failure);
 }
@@ -54,7 +56,7 @@ Stepper& Stepper::operator=(Stepper&&) noexcept = default;
 
 // A CPU is best used by one run at a time, which then stays in its caches.
 bool Stepper::has_room(std::size_t members, std::size_t bodies) const {
-    return members == 0 || (engine_.gpu && members < most_members_in_flight &&
+    return members == 0 || (moves_on_gpu(engine_) && members < most_members_in_flight &&
                             bodies + bodies / members <= bodies_in_flight(*engine_.gpu));
 }
 
@@ -79,7 +81,7 @@ void Stepper::place(Run& run, const Start& start, std::span<const SsPhase> bodie
         run.leapfrog = leapfrog.get();
         return leapfrog->admit(run, start, bodies);
     };
-    const bool on_gpu = engine_.gpu && !bodies.empty() && !start.field.needs_cpu();
+    const bool on_gpu = moves_on_gpu(engine_) && !bodies.empty() && !start.field.needs_cpu();
     if (on_gpu && std::ranges::any_of(leapfrogs_, admits)) return;
 
     std::size_t slots = 1;

@@ -117,7 +117,9 @@ public:
 
 private:
     /// Whoever loads a stripe means to evaluate it many times.
-    [[nodiscard]] cl_util::Workload workload() const override { return {std::numeric_limits<double>::max()}; }
+    [[nodiscard]] cl_util::Workload workload() const override {
+        return {.core_seconds = std::numeric_limits<double>::max(), .doubles = cl_util::Doubles::needed};
+    }
     void check_cpu(const cl_util::Engine& engine) const override { separation::check_cpu(engine); }
     void check_device(const cl_util::Engine& engine) const override { separation::self_test(engine); }
     void use_engine(const cl_util::Engine& engine) override { stripe_->use_engine(engine); }

@@ -22,7 +22,8 @@ using testing::HasSubstr;
 using testing::Not;
 using Environment = std::map<std::string, std::string>;
 
-/// Opens an engine, doubles 1.0 three times on its GPU, and tells standard error how that went.
+/// Opens an engine, doubles 1.0 three times on its GPU, and tells standard error how that went. With the
+/// variable SQUARE, it makes a subnormal float instead.
 [[noreturn]] void report(const Environment& environment, const EngineRequest& request) {
     setenv("CUDA_VISIBLE_DEVICES", "", 1);  // a machine with a real GPU is then like one without
     setenv("OCL_ICD_VENDORS", "pocl.icd", 1);
@@ -31,7 +32,13 @@ using Environment = std::map<std::string, std::string>;
     try {
         const Engine engine = open_engine(request);
         std::cerr << "engine: " << engine.description << '\n';
-        if (Gpu* gpu = engine.gpu.get()) {
+        if (Gpu* gpu = engine.gpu.get(); gpu != nullptr && environment.contains("SQUARE")) {
+            float value = 1e-20F;
+            const auto buffer = gpu->upload(std::array{value});
+            gpu->launch(gpu->kernel(kernels::probe(), "probe_square"), 1, PROBE_GROUP, {buffer});
+            gpu->read(*buffer, &value, sizeof value);
+            std::cerr << (value == 0 ? "flushed" : "kept") << '\n';
+        } else if (gpu != nullptr) {
             double value = 1;
             const auto buffer = gpu->upload(std::array{value});
             Kernel& kernel = gpu->kernel(kernels::probe(), "probe_affine");
@@ -86,8 +93,15 @@ TEST(OpenEngine, TheEnvironmentGivesTheDefaultDevice) {
     expect_report({{"STARSTREAM_DEVICE", "1st"}}, {}, throws("STARSTREAM_DEVICE is \"1st\""));
 }
 
-TEST(OpenEngine, AGpuWithoutDoublePrecisionIsPassedOver) {
-    expect_report({{"FAULTY_OPENCL_GPU", "AMD"}, {"FAULTY_OPENCL_NO_FP64", "1"}}, {}, falls_back("FP64"));
+TEST(OpenEngine, AGpuWithoutDoublesIsOpenedAndCannotBuildThem) {
+    expect_report({{"FAULTY_OPENCL_GPU", "AMD"}, {"FAULTY_OPENCL_NO_FP64", "1"}}, {},
+                  AllOf(HasSubstr("engine: OpenCL"), throws("no_double_here")));
+}
+
+TEST(OpenEngine, AGpuThatFlushesSubnormalsIsOpenedAndDoesFlush) {
+    expect_report({{"FAULTY_OPENCL_GPU", "AMD"}, {"SQUARE", ""}}, {}, HasSubstr("kept"));
+    expect_report({{"FAULTY_OPENCL_GPU", "AMD"}, {"SQUARE", ""}, {"FAULTY_OPENCL_FLUSH", "1"}}, {},
+                  HasSubstr("flushed"));
 }
 
 TEST(OpenEngine, InjectedFaultsReachTheCaller) {

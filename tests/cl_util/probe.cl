@@ -12,6 +12,10 @@ SS_KERNEL(PROBE_GROUP) probe_arithmetic(SS_GLOBAL const double* in, SS_GLOBAL do
     if (i < count) out[i] = probe_formula(i, in[3 * i], in[3 * i + 1], in[3 * i + 2]);
 }
 
+SS_KERNEL(PROBE_GROUP) probe_square(SS_GLOBAL float* value) {
+    if (ss_global_id() == 0) *value = ss_fmaf(*value, *value, 0.0F);
+}
+
 SS_KERNEL(PROBE_GROUP) probe_group_sums(SS_GLOBAL const ss_u32* values, SS_GLOBAL ss_u32* total) {
     SS_SHARED ss_u32 shared[PROBE_GROUP];
     shared[ss_local_id()] = values[ss_global_id()];

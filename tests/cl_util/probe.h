@@ -28,7 +28,7 @@ SS_FN double probe_formula(ss_u32 index, double a, double b, double c) {
         case 5:
             return ss_sqrt(a);
         case 6:
-            return ((float)a * 1e-20f) * ((float)b * 1e-20f);  // subnormal
+            return ((float)a + 1024.0f) - 1024.0f;  // differs if regrouped
         case 7:
             return ss_exp(100 * (a - b));
         default:

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <random>
 
 #include "common/error.hpp"
@@ -30,6 +31,11 @@ Device gpu(const std::string& name, const std::string& vendor, int units, const 
 
 Device integrated(Device device) {
     device.integrated = true;
+    return device;
+}
+
+Device on_bus(Device device, std::uint32_t bus) {
+    device.pci_address = bus << 16;
     return device;
 }
 
@@ -72,16 +78,28 @@ protected:
                      {gpu("geforce", nvidia, 40), gpu("broken", nvidia, 99, "no FP64")});
     }
 
-    const Device* find(const EngineRequest& request) {
-        const Hardware hardware = {[this]() -> const CudaInventory& {
-                                       drivers += 'c';
-                                       return cuda;
-                                   },
-                                   [this]() -> const OpenClInventory& {
-                                       drivers += 'o';
-                                       return opencl;
-                                   }};
-        return choose_device(request, hardware);
+    Hardware hardware() {
+        return {[this]() -> const CudaInventory& {
+                    drivers += 'c';
+                    return cuda;
+                },
+                [this]() -> const OpenClInventory& {
+                    drivers += 'o';
+                    return opencl;
+                }};
+    }
+
+    const Device* find(const EngineRequest& request) { return choose_device(request, hardware()); }
+
+    /// The names of the devices that are tried, if each fails.
+    std::vector<std::string> tried(const EngineRequest& request) {
+        std::vector<Device> failed;
+        for (std::optional<Device> next = *find(request); next;
+             next = choose_instead(request, failed, hardware()))
+            failed.push_back(*next);
+        std::vector<std::string> names(failed.size());
+        std::ranges::transform(failed, names.begin(), &Device::name);
+        return names;
     }
 
     /// The chosen device's name, "the CPU", or the error.
@@ -225,6 +243,50 @@ TEST_F(Selection, AnAssignedNvidiaCardRunsCudaIfItCanAndIsNeverSwapped) {
     EXPECT_THAT(assign({"NVIDIA", 2, 0}), HasSubstr("there is no CUDA device 2"));
 }
 
+TEST_F(Selection, AGpuWithDoublesGoesFirstUnlessItIsIntegrated) {
+    Device small = gpu("small", amd, 4);
+    small.fp64 = "cl_khr_fp64";
+    add_platform("Intel", "Intel", {gpu("arc", "Intel", 512)});
+    add_platform("ROCm", amd, {integrated(small)});
+    EXPECT_EQ(choose({}), "arc");
+    opencl.platforms[1].devices[0].integrated = false;
+    EXPECT_THAT(tried({}), ElementsAre("small", "arc"));
+}
+
+TEST_F(Selection, AnUnusableDriverHidesNoOtherForItsCard) {
+    add_platform("Clover", "Mesa", {gpu("mesa a", "AMD", 60, "too old"), gpu("mesa b", "AMD", 80)});
+    add_platform("ROCm", amd, {gpu("rocm a", amd, 30), gpu("rocm b", amd, 40)});
+    EXPECT_EQ(assign({"ATI", 0, 0}), "rocm a");
+    EXPECT_EQ(choose({.device = 0}), "rocm a");
+    EXPECT_THAT(choose({.platform = 0, .device = 0}), HasSubstr("too old"));
+}
+
+TEST_F(Selection, AFailedDriverGivesWayToTheNextButANamedCardIsNeverSwapped) {
+    add_platform("rusticl", "Mesa", {gpu("mesa a", "AMD", 60), gpu("mesa b", "AMD", 80)});
+    add_platform("ROCm", amd, {gpu("rocm a", amd, 30), gpu("rocm b", amd, 40)});
+    add_platform("Portable Computing Language", "The pocl project", {cpu("pocl")});
+    EXPECT_THAT(tried({.backend = Backend::opencl}), ElementsAre("mesa b", "mesa a", "rocm b", "rocm a"));
+    EXPECT_THAT(tried({.device = 0}), ElementsAre("mesa a", "rocm a"));
+    EXPECT_THAT(tried({.platform = 0, .device = 1}), ElementsAre("mesa b"));
+    EXPECT_THAT(tried({.assigned = AssignedGpu{"ATI", 1, 1}}), ElementsAre("mesa b", "rocm b"));
+    EXPECT_THAT(tried({.assigned = AssignedGpu{"ATI", 3, 1}}), ElementsAre("rocm b", "mesa b"));
+
+    add_cuda(gpu("cuda", "NVIDIA", 40));
+    EXPECT_THAT(tried({.device = 0}), ElementsAre("cuda"));
+    add_platform("NVIDIA CUDA", nvidia, {gpu("geforce", nvidia, 99)});
+    EXPECT_THAT(tried({.device = 0}), ElementsAre("cuda", "geforce"));
+    EXPECT_THAT(tried({.assigned = AssignedGpu{"NVIDIA", 0, 0}}), ElementsAre("cuda", "geforce"));
+}
+
+TEST_F(Selection, AnAddressTellsCardsApartWhereDriversListThemDifferently) {
+    add_platform("rusticl", "Mesa",
+                 {on_bus(gpu("mesa old", "AMD", 8), 1), on_bus(gpu("mesa new", "AMD", 60), 2)});
+    add_platform("ROCm", amd, {on_bus(gpu("rocm new", amd, 30), 2)});
+    EXPECT_THAT(tried({.assigned = AssignedGpu{"ATI", 0, 0}}), ElementsAre("mesa old"));
+    EXPECT_THAT(tried({.assigned = AssignedGpu{"ATI", 1, 1}}), ElementsAre("mesa new", "rocm new"));
+    EXPECT_THAT(tried({.assigned = AssignedGpu{"ATI", 2, 0}}), ElementsAre("rocm new", "mesa new"));
+}
+
 TEST_F(Selection, OnAnyMachineAChoiceIsUsableAndIsWhatWasAskedFor) {
     std::mt19937 random(11);
     const auto pick = [&](unsigned count) { return static_cast<int>(random() % count); };
@@ -250,7 +312,10 @@ TEST_F(Selection, OnAnyMachineAChoiceIsUsableAndIsWhatWasAskedFor) {
         ++chosen;
         const Device& device = *find(request);
         ASSERT_TRUE(device.usable());
-        ASSERT_EQ(device.index, request.device.value_or(device.index));
+        if (device.backend == Backend::cuda ||
+            request.platform) {  // another driver may number the card otherwise
+            ASSERT_EQ(device.index, request.device.value_or(device.index));
+        }
         ASSERT_EQ(device.platform, request.platform.value_or(device.platform));
         ASSERT_TRUE(request.backend == Backend::automatic ? device.type == DeviceType::gpu
                                                           : device.backend == request.backend);

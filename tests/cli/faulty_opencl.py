@@ -4,7 +4,7 @@
 def faulty_gpu(bin_dir, *, count=1, **faults):
     """PoCL as `count` AMD GPUs, and no other GPU: run(..., env=faulty_gpu(bin_dir, lost_after=100)).
 
-    The faults are no_fp64=1, build_after=N, wrong_after=N, lost_after=N and log=PATH.
+    The faults are no_fp64=1, flush=1, build_after=N, wrong_after=N, lost_after=N, first_only=1 and log=PATH.
     """
     layer = bin_dir.parent / "tests" / "libfaulty_opencl.so"
     assert layer.exists(), "build the target faulty_opencl"

@@ -47,9 +47,9 @@ def test_json_describes_each_device(run, bin_dir):
         assert "cl_khr_fp64" in device["extensions"]
 
 
-def test_says_why_a_device_cannot_be_used(run, bin_dir):
-    done = run("starstream", "devices", env=faulty_gpu(bin_dir, no_fp64=1))
-    assert re.search(r"Usable +no: it lacks double precision", done.stdout)
+def test_a_devices_arithmetic_is_left_to_the_self_test(run, bin_dir):
+    done = run("starstream", "devices", env=faulty_gpu(bin_dir, no_fp64=1, flush=1))
+    assert re.search(r"Usable +yes", done.stdout) and re.search(r"FP64 +no, so", done.stdout)
 
 
 def test_runs_without_an_opencl_driver_or_a_working_loader(run, tmp_path):

@@ -2,7 +2,7 @@
 
 import pytest
 from faulty_opencl import faulty_gpu
-from tasks import EVERY_STEP, TASKS
+from tasks import EVERY_STEP, TASKS, nbody
 
 # Naming a device makes `auto` open it, however short the job.
 AUTO = ("--device", "0")
@@ -12,7 +12,6 @@ GPU_TASKS = pytest.mark.parametrize("task", [TASKS["nbody"], TASKS["direct"]], i
 FAULTS_AT_START = {
     "wrong result": ({"wrong_after": 0}, "OpenCL"),
     "failed build": ({"build_after": 0}, "injected build failure"),
-    "no FP64": ({"no_fp64": 1}, "double"),
     "lost in its test": ({"lost_after": 0}, "CL_OUT_OF_RESOURCES"),
 }
 
@@ -72,6 +71,43 @@ def test_a_named_back_end_that_is_lost_is_an_error_and_leaves_a_checkpoint(
     )
     assert "Resuming from" in run(task.program, *task.arguments, "--backend", "cpu").stderr
     assert task.results(tmp_path) == unbroken(task)
+
+
+def test_without_doubles_the_gpu_runs_the_tree_and_the_cpu_can_take_over(run, bin_dir, tmp_path, unbroken):
+    task = TASKS["nbody"]
+    task.stage(tmp_path)
+    flags = (*task.arguments, *SMALLEST_LAUNCHES, *EVERY_STEP)
+    log = run(task.program, *flags, *AUTO, env=faulty_gpu(bin_dir, no_fp64=1, log="/dev/stderr")).stderr
+    assert "launch walk_groups" in log.partition("Running on OpenCL")[2] and "launch move_bodies" not in log
+    assert task.results(tmp_path) == unbroken(task)
+    first, last = log[: log.index("Running on OpenCL")].count("launch "), log.count("launch ")
+
+    for faults in ({"wrong_after": 0}, {"lost_after": (first + last) // 2}):
+        environment = faulty_gpu(bin_dir, no_fp64=1, **faults)
+        for name in task.outputs:
+            (tmp_path / name).unlink()
+        assert run(task.program, *flags, *AUTO, env=environment).stderr.count("Using the CPU") == 1
+        assert task.results(tmp_path) == unbroken(task)
+
+    # Its checkpoint resumes on a GPU with doubles.
+    for name in task.outputs:
+        (tmp_path / name).unlink()
+    run(task.program, *flags, "--backend", "opencl", env=environment, status=7)
+    assert "Resuming from" in run(task.program, *flags, *AUTO, env=faulty_gpu(bin_dir)).stderr
+    assert task.results(tmp_path) == unbroken(task)
+
+
+@pytest.mark.parametrize(
+    ("task", "status"), [(TASKS["direct"], 7), (nbody(bodies=40), 0)], ids=["separation", "sum"]
+)
+def test_a_job_that_needs_doubles_leaves_a_gpu_without_them(task, status, run, bin_dir, tmp_path, unbroken):
+    environment = faulty_gpu(bin_dir, no_fp64=1)
+    task.stage(tmp_path)
+    log = run(task.program, *task.arguments, *AUTO, env=environment).stderr
+    assert log.count("Using the CPU") == 1 and "lacks double precision" in log
+    assert task.results(tmp_path) == unbroken(task)
+    named = run(task.program, *task.arguments, "--backend", "opencl", env=environment, status=status)
+    assert "lacks double precision" in named.stderr
 
 
 def test_checkpoints_can_be_turned_off_for_a_gpu_alone(run, tmp_path):

@@ -1,4 +1,4 @@
-#include "nbody/stepping/pacer.hpp"
+#include "nbody/gravity/gpu/pacer.hpp"
 
 #include <gtest/gtest.h>
 

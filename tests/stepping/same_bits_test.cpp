@@ -11,7 +11,7 @@ namespace {
 void expect_same_bits(const Problem& problem, std::int64_t steps) {
     const std::vector<Body> expected = evolve(test::scalar_engine(), problem, steps);
     ASSERT_NE(first_difference(expected, problem.bodies), std::nullopt);
-    for (const cl_util::Engine& engine : test::all_engines()) {
+    for (const cl_util::Engine& engine : test::nbody_engines()) {
         SCOPED_TRACE(engine.description);
         EXPECT_EQ(first_difference(evolve(engine, problem, steps), expected), std::nullopt);
     }
@@ -50,7 +50,7 @@ TEST(SameBits, WhenListsAndTheStackFill) {
     problem.context.theta = 0.2;
     problem.context.softening = {{1e-8}};
     const std::vector<Body> expected = evolve(test::cpu_engines().back(), problem, 1);
-    for (const cl_util::Engine& engine : test::device_engines()) {
+    for (const cl_util::Engine& engine : test::nbody_devices()) {
         EXPECT_EQ(first_difference(evolve(engine, problem, 1), expected), std::nullopt);
     }
 }
@@ -77,10 +77,25 @@ TEST(SameBits, HoweverLaunchesAreCut) {
         Problem problem = sphere(900);
         problem.context.criterion = criterion;
         const std::vector<Body> expected = evolve(test::scalar_engine(), problem, 4);
-        for (cl_util::Engine engine : test::device_engines()) {
+        for (cl_util::Engine engine : test::nbody_devices()) {
             engine.launch_seconds = 1e-6;
             EXPECT_EQ(first_difference(evolve(engine, problem, 4), expected), std::nullopt);
         }
+    }
+}
+
+// As little as launches every kernel, for the simulator of scripts/test-devices.
+TEST(SameBits, InAShortWindowAndASurvey) {
+    const Problem tree = in_galaxy(with_types(sphere(260, {12, -7, 3}), 2));
+    const Problem direct = in_galaxy(sphere(20, {12, -7, 3}));
+    const Window window = {.first_step = 0, .rule = {.steps = 2, .travel = 0.02}, .left = 1, .start = {}};
+    for (const Problem& problem : {tree, direct}) {
+        const ExternalField field = problem.external();
+        const Start start = {problem.context, field, problem.context.time_evolve, problem.bodies, 0, &window};
+        const std::vector<Body> expected = evolve(test::scalar_engine(), start, 2);
+        for (const cl_util::Engine& engine : test::nbody_devices())
+            EXPECT_EQ(first_difference(evolve(engine, start, 2), expected), std::nullopt)
+                << engine.description;
     }
 }
 
@@ -88,7 +103,7 @@ TEST(Resume, LookingChangesNothing) {
     Problem problem = in_galaxy(sphere(300, {12, -7, 3}));
     problem.context.timestep = 2e-4;
     const std::vector<Body> expected = evolve(test::scalar_engine(), problem, 15);
-    for (const cl_util::Engine& engine : test::all_engines()) {
+    for (const cl_util::Engine& engine : test::nbody_engines()) {
         SCOPED_TRACE(engine.description);
         std::vector<Body> bodies = problem.bodies;
         Stepper stepper(engine);
@@ -105,7 +120,7 @@ TEST(Resume, LookingChangesNothing) {
 TEST(SelfTest, PassesOnWorkingDevices) {
     for (const std::size_t bodies : {3, 5000}) {
         const Problem problem = in_galaxy(sphere(bodies));
-        for (const cl_util::Engine& engine : test::device_engines()) {
+        for (const cl_util::Engine& engine : test::nbody_devices()) {
             EXPECT_NO_THROW(check_device(engine, {problem.context, problem.external(),
                                                   problem.context.time_evolve, problem.bodies, 0}));
         }
@@ -116,7 +131,7 @@ TEST(Divergence, IsReportedAndLeavesTheBodies) {
     Problem problem = sphere(100);
     problem.context.timestep = 1e3;
     problem.bodies[40].velocity.y = 1e307;
-    for (const cl_util::Engine& engine : test::all_engines()) {
+    for (const cl_util::Engine& engine : test::nbody_engines()) {
         SCOPED_TRACE(engine.description);
         std::vector<Body> bodies = problem.bodies;
         Stepper stepper(engine);

@@ -106,7 +106,7 @@ TEST(Windows, GiveTheSameBitsEverywhere) {
                                    windowed(with_types(sphere(900), 5)), crowded, loose, soft}) {
         ASSERT_GT(window_after(problem, 1).rule.steps, 1);
         const std::vector<Body> expected = evolve(test::scalar_engine(), problem, 14);
-        for (const cl_util::Engine& engine : test::all_engines())
+        for (const cl_util::Engine& engine : test::nbody_engines())
             EXPECT_EQ(first_difference(evolve(engine, problem, 14), expected), std::nullopt)
                 << engine.description;
     }

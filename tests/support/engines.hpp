@@ -15,8 +15,8 @@ namespace starstream::test {
 /// Each SIMD level of this CPU with 1, 2 and 7 threads.
 [[nodiscard]] const std::vector<cl_util::Engine>& cpu_engines();
 
-/// Each usable CUDA and OpenCL device: PoCL, and any real GPU. Throws if there is none, so that no
-/// test passes by running on nothing.
+/// Each usable CUDA and OpenCL device with double precision: PoCL, and any real GPU. Throws if there is none,
+/// so that no test passes by running on nothing.
 [[nodiscard]] std::vector<cl_util::Device> usable_devices();
 
 /// An engine for each of usable_devices(). They are opened once and keep their built kernels.
@@ -24,5 +24,11 @@ namespace starstream::test {
 
 /// cpu_engines(), then device_engines().
 [[nodiscard]] const std::vector<cl_util::Engine>& all_engines();
+
+/// device_engines(), then each usable OpenCL device as if it had no double precision.
+[[nodiscard]] const std::vector<cl_util::Engine>& nbody_devices();
+
+/// cpu_engines(), then nbody_devices().
+[[nodiscard]] const std::vector<cl_util::Engine>& nbody_engines();
 
 }  // namespace starstream::test

@@ -3,6 +3,14 @@
 
 namespace starstream::nbody::SS_SIMD {
 
+void convert_bodies(const SsPhase* bodies, const float* masses, int count, double per_kpc,
+                    SsPoint* __restrict points) {
+    for (int i = 0; i < count; ++i) {
+        const SsVec3& at = bodies[i].position;
+        ss_store_point(points + i, ss_body_point(at.x, at.y, at.z, masses[i], per_kpc));
+    }
+}
+
 void make_points(const SsPhase* bodies, const float* masses, SofteningView softening, int begin, int end,
                  const SsFrame& frame, SsPoint* __restrict points, ss_u64* __restrict keys) {
     const double per_kpc = frame.per_kpc;

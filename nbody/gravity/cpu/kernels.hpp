@@ -57,6 +57,8 @@ struct NeighbourTask {
 
 // clang-format off
 SS_SIMD_DECLARE(
+    void convert_bodies(const SsPhase* bodies, const float* masses, int count, double per_kpc, SsPoint* points);
+    /// The same, with their keys.
     void make_points(const SsPhase* bodies, const float* masses, SofteningView softening, int begin, int end,
                      const SsFrame& frame, SsPoint* points, ss_u64* keys);
 

@@ -21,6 +21,7 @@ CpuTree::CpuTree(const cl_util::Engine& engine, const GravitySettings& settings,
       masses_(tree_masses(settings, bodies)),
       sort_(*threads_, static_cast<int>(bodies.size())),
       points_(bodies.size()),
+      near_(3 * bodies.size()),
       scratch_(bodies.size() * sizeof(SsPoint)),
       splits_((bodies.size() + 63) / 64) {
     view_.keys = {sort_.keys().data(), static_cast<int>(bodies.size()), settings.classes.bits};
@@ -101,29 +102,19 @@ std::size_t CpuTree::groups_per_task() const {
     return std::clamp<std::size_t>(groups_.size() / (std::size_t{12} * threads_->size()), 2, 64);
 }
 
-SsSurvey CpuTree::survey(const SsPhase* bodies) const {
-    std::vector<SsVote> votes(groups_.size());
-    threads_->for_ranges(groups_.size(), groups_per_task(), [&](std::size_t begin, std::size_t end, int) {
-        for (std::size_t i = begin; i < end; ++i) {
-            votes[i] = ss_vote(&settings_.window_limits, frame_, &groups_[i], view_.cells + groups_[i].cell,
-                               view_.order, bodies);
-        }
-    });
-    SsSurvey survey{};
-    for (const SsVote& vote : votes) {
-        survey.bodies[vote.steps] += vote.bodies;
-        survey.log_speeds[vote.steps] += vote.bodies * vote.log_speed;
-    }
-    return survey;
+SsSurvey CpuTree::survey(const SsPhase* bodies) {
+    std::vector<SsVoter> voters(groups_.size());
+    std::ranges::transform(groups_, voters.begin(),
+                           [&](const SsGroup& group) { return ss_voter(&group, view_.cells); });
+    return survey_of(*threads_, settings_, frame_, voters, view_.order, bodies);
 }
 
-void CpuTree::sum_neighbours(float* near) const {
+void CpuTree::sum_neighbours() {
     const std::size_t count = points_.size();
     const NeighbourTask task = {points_.data(),
-
                                 view_of(settings_.classes),
                                 frame_.per_kpc,
-                                {near, near + count, near + 2 * count}};
+                                {near_.data(), &near_[count], &near_[2 * count]}};
     const auto sum = SS_SIMD_SELECT(simd_, sum_neighbours);
     threads_->for_ranges(groups_.size(), groups_per_task(), [&](std::size_t begin, std::size_t end, int) {
         sum(task, &groups_[begin], static_cast<int>(end - begin), lists_[begin / groups_per_task()].data());

@@ -9,7 +9,7 @@
 #include "common/vec3.hpp"
 #include "nbody/gravity/cpu/kernels.hpp"
 #include "nbody/gravity/cpu/key_sort.hpp"
-#include "nbody/gravity/settings.hpp"
+#include "nbody/gravity/tree.hpp"
 
 namespace starstream::nbody {
 
@@ -17,28 +17,24 @@ namespace starstream::nbody {
     return {classes.count, classes.bits, classes.eps2.data(), classes.of_body.data()};
 }
 
-/// The tree code on the CPU, for more than SS_GROUP_SIZE bodies.
-class CpuTree {
+/// The tree code on the CPU.
+class CpuTree final : public GravityTree {
 public:
     CpuTree(const cl_util::Engine& engine, const GravitySettings& settings, std::span<const Body> bodies);
 
-    void build(const SsPhase* bodies, ss_u32 magnitude_sum);
+    void build(const SsPhase* bodies, ss_u32 magnitude_sum) override;
+    [[nodiscard]] SsSurvey survey(const SsPhase* bodies) override;
+    Interactions walk(double travel, SsVec3* accelerations) override;
+    void sum_neighbours() override;
 
-    [[nodiscard]] SsSurvey survey(const SsPhase* bodies) const;
-
-    /// Writes each body's self-gravity, in kpc/Gyr^2 and in key order, and lists the neighbours.
-    Interactions walk(double travel, SsVec3* accelerations);
-
-    /// The bodies in key order. Move them before sum_neighbours(), which needs nothing else of the tree.
-    [[nodiscard]] SsPoint* points() { return points_.data(); }
-
-    /// Writes the neighbours' pull as all x, then all y, then all z, in key order and in the tree's units.
-    void sum_neighbours(float* near) const;
+    [[nodiscard]] SsPoint* points() override { return points_.data(); }
+    [[nodiscard]] const ss_u32* order() const override { return view_.order; }
+    [[nodiscard]] const float* near_pulls() const override { return near_.data(); }
+    [[nodiscard]] const SsFrame& frame() const override { return frame_; }
 
     /// In key order.
     [[nodiscard]] std::span<const SsGroup> groups() const { return groups_; }
     [[nodiscard]] const TreeView& view() const { return view_; }
-    [[nodiscard]] const SsFrame& frame() const { return frame_; }
 
 private:
     void sort_points(const SsPhase* bodies);
@@ -57,6 +53,7 @@ private:
     std::vector<float> masses_;
     KeySort sort_;
     std::vector<SsPoint> points_;
+    std::vector<float> near_;
     std::vector<std::byte> scratch_;  ///< the unsorted points during the sort, and then the spans
     std::vector<Splits> splits_;
     std::vector<CellPair> cells_;

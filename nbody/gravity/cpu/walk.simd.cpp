@@ -296,7 +296,7 @@ private:
                 float term[SS_TERMS];
 #pragma GCC unroll 19
                 for (int k = 0; k < SS_TERMS; ++k) term[k] = terms_[k][slice];
-                ss_add_distant(term, &cell, targets.origin, targets.eps2);
+                ss_add_distant(term, &cell, targets.origin, targets.extent2, targets.eps2);
 #pragma GCC unroll 19
                 for (int k = 0; k < SS_TERMS; ++k) terms_[k][slice] = term[k];
             }
@@ -309,15 +309,17 @@ private:
         float term[SS_TERMS];
         for (int k = 0; k < SS_TERMS; ++k) term[k] = join(terms_[k]);
         const double unit = task_.frame.acceleration;
+        const float extent2 = targets_.extent2;
         alignas(64) double total[3][SS_GROUP_SIZE];
         const auto& offsets = bodies_.offsets.axis;
         const int padded = round_up(count_);
         for (int i = 0; i < padded; ++i) {
             const float offset[3] = {offsets[0][i], offsets[1][i], offsets[2][i]};
             float distant[3];
-            ss_evaluate_distant(distant, term, offset);
+            ss_evaluate_distant(distant, term, offset, extent2);
             for (int a = 0; a < 3; ++a) {
-                total[a][i] = ss_total(distant[a], from_cells_.axis[a][i], from_points_.axis[a][i], unit);
+                total[a][i] = ss_acceleration(
+                    ss_total(distant[a], from_cells_.axis[a][i], from_points_.axis[a][i]), unit);
             }
         }
         for (int i = 0; i < count_; ++i) {

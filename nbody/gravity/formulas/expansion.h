@@ -1,5 +1,6 @@
 // The field of distant cells, summed once for a whole group as a Taylor series about its centre:
 // a(t) = A + G t + H t t / 2. A has the cells' quadrupoles, and G and H their monopoles.
+// The offset t counts in a length near the group's extent, so that every term is an acceleration.
 #ifndef STARSTREAM_NBODY_GRAVITY_FORMULAS_EXPANSION_H
 #define STARSTREAM_NBODY_GRAVITY_FORMULAS_EXPANSION_H
 
@@ -11,17 +12,25 @@
 /// Distant cell number k of a walk goes into partial sum k mod SS_SLICES.
 #define SS_SLICES 64
 
-SS_FN void ss_add_distant(float* term, const SsCell* cell, const float* centre, float eps2) {
+/// The exponent field of that length, a power of two, for a group's squared extent.
+SS_FN ss_u32 ss_series_exponent(float extent2) {
+    return ((ss_float_bits(ss_maxf(extent2, SS_LENGTH_GRAIN * SS_LENGTH_GRAIN)) >> 23) + 127) / 2;
+}
+
+SS_FN void ss_add_distant(float* term, const SsCell* cell, const float* centre, float extent2, float eps2) {
     const SsPoint* point = &cell->point;
     const float d[3] = {ss_from(centre[0], point->high[0], point->low[0]),
                         ss_from(centre[1], point->high[1], point->low[1]),
                         ss_from(centre[2], point->high[2], point->low[2])};
     const float inv = ss_inv_distance(d, eps2, false);
-    const float u[3] = {d[0] * inv, d[1] * inv, d[2] * inv};
+    float u[3];
+    ss_direction(u, d, inv);
     ss_add_multipole(term, cell, u, inv);
+    for (int a = 0; a < 3; ++a) u[a] = ss_rounded(u[a], SS_RATIO_GRAIN);
+    const float size = ss_bits_float(ss_series_exponent(extent2) << 23) * inv;
 
     // G_ij = m (3 u_i u_j - delta_ij) / s^3
-    const float g = (point->mass * inv) * (inv * inv);
+    const float g = ss_rounded_product(point->mass * (inv * inv), size, SS_SERIES_GRAIN);
     const float xx = u[0] * u[0];
     const float yy = u[1] * u[1];
     const float zz = u[2] * u[2];
@@ -35,7 +44,7 @@ SS_FN void ss_add_distant(float* term, const SsCell* cell, const float* centre, 
     term[8] = ss_fmaf(g3, u[1] * u[2], term[8]);
 
     // H_ijk = m [15 u_i u_j u_k - 3 (delta_ij u_k + delta_ik u_j + delta_jk u_i)] / s^4
-    const float h = g * inv;
+    const float h = ss_rounded_product(g, size, SS_SERIES_GRAIN);
     const float hx = h * u[0];
     const float hy = h * u[1];
     const float hz = h * u[2];
@@ -60,15 +69,19 @@ SS_FN float ss_join_slices(float* slice) {
     for (int i = 0; i < 16; ++i) slice[i] += slice[i + 16];
     for (int i = 0; i < 8; ++i) slice[i] += slice[i + 8];
     for (int i = 0; i < 4; ++i) slice[i] += slice[i + 4];
-    return (slice[0] + slice[2]) + (slice[1] + slice[3]);
+    return ss_rounded((slice[0] + slice[2]) + (slice[1] + slice[3]), SS_SERIES_GRAIN);
 }
 
 SS_FN float ss_affine(float base, float x, float y, float z, const float* t) {
     return ss_fmaf(z, t[2], ss_fmaf(y, t[1], ss_fmaf(x, t[0], base)));
 }
 
-/// The series at offset `t` from the centre.
-SS_FN void ss_evaluate_distant(float* a, const float* term, const float* t) {
+/// The series at an offset from the centre.
+SS_FN void ss_evaluate_distant(float* a, const float* term, const float* offset, float extent2) {
+    const float per_size = ss_bits_float((2 * 127 - ss_series_exponent(extent2)) << 23);
+    const float t[3] = {ss_rounded_product(offset[0], per_size, SS_RATIO_GRAIN),
+                        ss_rounded_product(offset[1], per_size, SS_RATIO_GRAIN),
+                        ss_rounded_product(offset[2], per_size, SS_RATIO_GRAIN)};
     const float xx = ss_affine(term[3], term[9], term[12], term[13], t);
     const float yy = ss_affine(term[4], term[14], term[10], term[15], t);
     const float zz = ss_affine(term[5], term[16], term[17], term[11], t);

@@ -45,7 +45,7 @@ SS_FN ss_u64 ss_key(const float* at, ss_u32 first_octave, ss_u32 softening_class
     ss_u32 octave = first_octave;
     for (int a = 0; a < 3; ++a) {
         const ss_u32 bits = ss_float_bits(at[a]);
-        signs = signs << 1 | bits >> 31;
+        signs |= bits >> 31 << (2 - a);
         size[a] = (bits & 0x7fffffffU) < limit ? bits & 0x7fffffffU : limit;
         octave = size[a] >> 23 > octave ? size[a] >> 23 : octave;
     }

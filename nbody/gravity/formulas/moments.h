@@ -26,15 +26,17 @@ typedef struct SS_ALIGNED SsSums {
 SS_FN int ss_row(int k) { return k < 3 ? k : k == 5 ? 1 : 0; }
 SS_FN int ss_column(int k) { return k < 3 ? k : k == 3 ? 1 : 2; }
 
+/// Member by member: Mesa 22's compiler crashes on an initialiser that is mostly zeros.
 SS_FN SsSums ss_no_sums(SS_GLOBAL const SsPoint* first) {
-    const float far = 0x1p100F;
-    const SsSums sums = {{first->high[0], first->high[1], first->high[2]},
-                         0.0F,
-                         {first->low[0], first->low[1], first->low[2]},
-                         {0.0F, 0.0F, 0.0F},
-                         {0.0F, 0.0F, 0.0F, 0.0F, 0.0F, 0.0F},
-                         {far, far, far},
-                         {-far, -far, -far}};
+    SsSums sums;
+    sums.mass = 0.0F;
+    for (int a = 0; a < 3; ++a) {
+        sums.high[a] = first->high[a];
+        sums.low[a] = first->low[a];
+        sums.first[a] = sums.second[a] = sums.second[a + 3] = 0.0F;
+        sums.lower[a] = 0x1p100F;
+        sums.upper[a] = -0x1p100F;
+    }
     return sums;
 }
 
@@ -139,7 +141,7 @@ SS_FN void ss_finish_cell(SsSums sums, SsCell* cell, SsGroup* box) {
     float centre[3];
     float reach[3];
     for (int a = 0; a < 3; ++a) {
-        centre[a] = sums.first[a] * per_mass;
+        centre[a] = ss_rounded_product(sums.first[a], per_mass, SS_LENGTH_GRAIN);
         const float from_high = sums.low[a] + centre[a];
         cell->point.high[a] = sums.high[a] + from_high;
         const float moved = cell->point.high[a] - sums.high[a];
@@ -150,7 +152,8 @@ SS_FN void ss_finish_cell(SsSums sums, SsCell* cell, SsGroup* box) {
         reach[a] = ss_maxf(box->centre[a], -box->centre[a]) + box->half_size[a];
     }
     for (int k = 0; k < 6; ++k) {
-        cell->moment[k] = 3.0F * ss_fmaf(-sums.first[ss_row(k)], centre[ss_column(k)], sums.second[k]);
+        const float central = ss_fmaf(-sums.first[ss_row(k)], centre[ss_column(k)], sums.second[k]);
+        cell->moment[k] = ss_rounded_product(3.0F, central, SS_MOMENT_GRAIN);
     }
     cell->point.mass = sums.mass;
     cell->point.spread = 0.5F * ((cell->moment[0] + cell->moment[1]) + cell->moment[2]);

@@ -8,7 +8,7 @@
 #ifndef STARSTREAM_NBODY_GRAVITY_FORMULAS_OPENING_H
 #define STARSTREAM_NBODY_GRAVITY_FORMULAS_OPENING_H
 
-#include "nbody/gravity/formulas/frame.h"
+#include "nbody/gravity/formulas/grains.h"
 #include "nbody/gravity/formulas/radix_tree.h"
 
 #define SS_BATCH_SIZE 64
@@ -94,17 +94,18 @@ SS_FN float ss_separation2(SS_GLOBAL const SsCell* cell, const SsTargets* target
 }
 
 /// Adds the share of a cell that starts a walk to the estimate of the group's acceleration. It is
-/// m d^2 / (d^2 + eps^2)^2, for a typical distance d between their bodies: m / d^2 from afar, and 0
-/// for coincident bodies, which do not pull each other. The group's own bodies are left out, since
+/// m d^2 / (d^2 + eps^2)^2, for a typical distance d between their bodies: m / d^2 from afar, and nearly
+/// 0 for coincident bodies, which do not pull each other. The group's own bodies are left out, since
 /// their pulls on each other cancel over a few steps, while the errors of the cells add up.
 SS_FN float ss_add_pull(float pull, SS_GLOBAL const SsCell* cell, const SsTargets* targets) {
     const float sizes2 = ss_fmaf(0.0625F, cell->extent2, 0.25F * targets->extent2);
     // A distance that the high parts of the positions cannot resolve counts as none.
     const float* origin = targets->origin;
-    const float resolution2 = 0x1p-44F * ss_norm2(origin[0], origin[1], origin[2], 0.0F);
+    const float resolution2 = 0x1p-44F * ss_norm2(origin[0], origin[1], origin[2], 0x1p-56F);
     const float d2 = ss_maxf(ss_separation2(cell, targets, sizes2) - resolution2, 0.0F);
     const float reciprocal = ss_bits_float(0x7ef311c7U - ss_float_bits(d2 + targets->eps2));  // good to 6%
-    return ss_fmaf(cell->point.mass * (d2 * reciprocal), reciprocal, pull);
+    // No term is negative, so the small constants here keep every result from underflowing.
+    return ss_fmaf(cell->point.mass * ss_fmaf(d2, reciprocal, 0x1p-90F), reciprocal, pull + 0x1p-120F);
 }
 
 /// The `log_pull` for an estimate. Where bodies cross their group quickly, as in a dwarf's core, their

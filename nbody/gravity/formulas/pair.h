@@ -3,7 +3,7 @@
 #ifndef STARSTREAM_NBODY_GRAVITY_FORMULAS_PAIR_H
 #define STARSTREAM_NBODY_GRAVITY_FORMULAS_PAIR_H
 
-#include "nbody/gravity/formulas/records.h"
+#include "nbody/gravity/formulas/grains.h"
 
 /// 1 / sqrt(x) to 1e-6, for a normal x > 0. Hardware estimates differ between vendors, so an integer
 /// guess (Lomont 2003), good to 3.5%, is corrected by a Chebyshev fit of (1 - e)^(-1/2).
@@ -50,11 +50,16 @@ SS_LANE_FN SsReal ss_add_point(SsReal* sum, const SsPoint* source, const SsReal*
     SsReal d[3];
     ss_offset(d, source, high, low, compact);
     const SsReal inv = ss_inv_distance(d, eps2, compact);
-    const SsReal pull = (source->mass * inv) * (inv * inv);
+    const SsReal pull = ss_rounded_product(source->mass * inv, inv * inv, SS_PULL_GRAIN);
     sum[0] = ss_fmaf(pull, d[0], sum[0]);
     sum[1] = ss_fmaf(pull, d[1], sum[1]);
     sum[2] = ss_fmaf(pull, d[2], sum[2]);
     return pull;
+}
+
+/// u = d / s.
+SS_LANE_FN void ss_direction(SsReal* u, const SsReal* d, SsReal inv) {
+    for (int a = 0; a < 3; ++a) u[a] = ss_rounded_product(d[a], inv, SS_DIRECTION_GRAIN);
 }
 
 /// Adds m u / s^2 + [(5/2 u.N u - tr N / 2) u - N u] / s^4, with u = d / s and N = 3 sum m y y: the
@@ -66,11 +71,12 @@ SS_LANE_FN void ss_add_multipole(SsReal* sum, const SsCell* cell, const SsReal* 
     const SsReal z = ss_fmaf(n[2], u[2], ss_fmaf(n[5], u[1], n[4] * u[0]));
     const SsReal along = ss_fmaf(z, u[2], ss_fmaf(y, u[1], x * u[0]));
     const SsReal inv2 = inv * inv;
-    const SsReal inv4 = inv2 * inv2;
-    const SsReal pull = ss_fmaf(ss_fmaf(2.5F, along, -cell->point.spread), inv2, cell->point.mass) * inv2;
-    sum[0] = ss_fmaf(-inv4, x, ss_fmaf(pull, u[0], sum[0]));
-    sum[1] = ss_fmaf(-inv4, y, ss_fmaf(pull, u[1], sum[1]));
-    sum[2] = ss_fmaf(-inv4, z, ss_fmaf(pull, u[2], sum[2]));
+    // However much of the mass cancels here, 2^-48 of it is the grain of the rest.
+    const SsReal radial = ss_fmaf(ss_fmaf(2.5F, along, -cell->point.spread), inv2, cell->point.mass);
+    const float bias = ss_bias(SS_WEIGHT_GRAIN);
+    sum[0] = ss_fmaf(inv2, ss_fmaf(radial, u[0], ss_fmaf(-inv2, x, bias)) - bias, sum[0]);
+    sum[1] = ss_fmaf(inv2, ss_fmaf(radial, u[1], ss_fmaf(-inv2, y, bias)) - bias, sum[1]);
+    sum[2] = ss_fmaf(inv2, ss_fmaf(radial, u[2], ss_fmaf(-inv2, z, bias)) - bias, sum[2]);
 }
 
 /// `centre` is the cell's point, or for a compact group that point from the group's origin.
@@ -79,7 +85,8 @@ SS_LANE_FN void ss_add_cell(SsReal* sum, const SsPoint* centre, const SsCell* ce
     SsReal d[3];
     ss_offset(d, centre, high, low, compact);
     const SsReal inv = ss_inv_distance(d, eps2, compact);
-    const SsReal u[3] = {d[0] * inv, d[1] * inv, d[2] * inv};
+    SsReal u[3];
+    ss_direction(u, d, inv);
     ss_add_multipole(sum, cell, u, inv);
 }
 

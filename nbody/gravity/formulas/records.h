@@ -24,12 +24,6 @@ typedef float SsReal;
     SS_FN
 #endif
 
-/// A body between two windows, in kpc and kpc/Gyr.
-typedef struct SS_ALIGNED SsPhase {
-    SsVec3 position;
-    SsVec3 velocity;
-} SsPhase;
-
 /// A body, or a cell's centre of mass. Its position is high + low, so that the offset between two
 /// neighbours keeps single precision however far from the origin they are.
 typedef struct SS_ALIGNED SsPoint {
@@ -59,6 +53,8 @@ typedef struct SsGroup {
     ss_u32 neighbours;  ///< the length of its list, which the walk also sets
 } SsGroup;
 
+SS_FN int ss_clamp_int(int x, int least, int most) { return x < least ? least : x > most ? most : x; }
+
 SS_FN ss_u32 ss_link(ss_u32 index, ss_u32 count) { return index << 4 | count; }
 SS_FN ss_u32 ss_link_index(ss_u32 link) { return link >> 4; }
 SS_FN ss_u32 ss_link_count(ss_u32 link) { return link & 15U; }
@@ -86,6 +82,9 @@ SS_FN void ss_store_point(SS_GLOBAL SsPoint* to, SsPoint point) {
 
 /// A point's coordinate from a nearby origin.
 SS_LANE_FN SsReal ss_from(SsReal origin, SsReal high, SsReal low) { return (high - origin) + low; }
+
+/// One component of a body's acceleration, from its three lists.
+SS_FN float ss_total(float distant, float cells, float points) { return (distant + cells) + points; }
 
 SS_FN float ss_norm2(float x, float y, float z, float plus) {
     return ss_fmaf(z, z, ss_fmaf(y, y, ss_fmaf(x, x, plus)));

@@ -1,9 +1,6 @@
 // Builds the cells from the sorted keys.
 #include "nbody/gravity/gpu/pool.h"
 
-/// A barrier after which a work-group also sees its own writes to global memory.
-#define ss_global_barrier() SS_PICK(barrier(CLK_GLOBAL_MEM_FENCE), __syncthreads(), )
-
 /// Puts the points in key order and makes the spans within each tile.
 SS_KERNEL(SS_TILE_SIZE) make_tile_spans(SS_POOL_PARAMETERS) {
     const SsSlot slot = SS_OWN_SLOT;

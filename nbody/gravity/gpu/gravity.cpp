@@ -1,6 +1,8 @@
 #include "nbody/gravity/gpu/gravity.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 namespace starstream::kernels {
 const cl_util::KernelSource& tree();
@@ -13,7 +15,7 @@ static_assert(SS_AT_MASSES == sizeof(SsPhase) && SS_BODY_BYTES - SS_AT_COLUMNS >
 static_assert(SS_AT_GRAVITY == sizeof(SsPoint) && SS_GROUP_BYTES - SS_AT_UNSORTED >= sizeof(SsPoint));
 static_assert((SS_FORCE_BYTES - SS_AT_GRAVITY) * (SS_SPAN_SIZE - 1) >= sizeof(SsSums));
 static_assert(SS_CELL_BYTES == 2 * sizeof(SsCell));
-static_assert(sizeof(SsTask) == sizeof(double));
+static_assert(sizeof(SsTask) == sizeof(SsWord) && sizeof(SsVoter) == SS_FORCE_BYTES - SS_AT_NEAR);
 
 GpuGravity::GpuGravity(cl_util::Gpu& gpu, PoolShape shape) : gpu_(gpu), shape_(shape) {
     const std::size_t bodies = std::size_t{1} * shape.slots * shape.capacity;
@@ -90,6 +92,33 @@ void GpuGravity::set_plan(std::span<const double> plan) {
         plan_ = gpu_.allocate(plan_size_ * sizeof(double));
     }
     gpu_.write(*plan_, plan.data(), plan.size_bytes());
+}
+
+std::unique_ptr<cl_util::Mirror> GpuGravity::mirror(Array array, std::size_t bytes) {
+    const std::array<std::pair<cl_util::Buffer*, std::size_t>, 5> places = {
+        {{group_bytes_.get(), SS_AT_UNSORTED},
+         {body_bytes_.get(), SS_AT_COLUMNS},
+         {body_bytes_.get(), SS_AT_ORDER},
+         {force_bytes_.get(), SS_AT_GRAVITY},
+         {force_bytes_.get(), SS_AT_NEAR}}};
+    const auto [buffer, at] = places.at(static_cast<std::size_t>(array));
+    return gpu_.mirror(*buffer, at * shape_.capacity, bytes);
+}
+
+std::unique_ptr<cl_util::Mirror> GpuGravity::mirror_plan(std::size_t bytes) {
+    plan_ = gpu_.allocate(bytes);
+    return gpu_.mirror(*plan_, 0, bytes);
+}
+
+void GpuGravity::place_points(Tasks tasks) {
+    launch(kernel("place_points"), tasks, {shape_.capacity / SS_BLOCK_SIZE, SS_BLOCK_SIZE});
+}
+
+std::vector<SsVoter> GpuGravity::read_voters(std::size_t most) {
+    std::vector<SsVoter> voters(std::min<std::size_t>(read_heads().front().group_count, most));
+    gpu_.read(*force_bytes_, voters.data(), std::span(voters).size_bytes(),
+              std::size_t{SS_AT_NEAR} * shape_.capacity);
+    return voters;
 }
 
 template <typename... More>

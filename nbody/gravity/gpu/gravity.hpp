@@ -17,6 +17,11 @@ namespace starstream::nbody {
     return (items + group_size - 1) / group_size;
 }
 
+/// The capacity of a slot for so many bodies.
+[[nodiscard]] constexpr int capacity_for(std::size_t bodies) {
+    return groups_for(static_cast<int>(bodies), SS_TILE_SIZE) * SS_TILE_SIZE;
+}
+
 /// What every run of a pool must fit.
 struct PoolShape {
     int slots = 1;
@@ -53,6 +58,16 @@ public:
 
     /// Waits for the launches of the plan before.
     void set_plan(std::span<const double> plan);
+
+    // These four serve a device without doubles, and the first slot.
+    enum class Array { unsorted, columns, order, gravity, near };
+    [[nodiscard]] std::unique_ptr<cl_util::Mirror> mirror(Array array, std::size_t bytes);
+    /// Takes the place of set_plan().
+    [[nodiscard]] std::unique_ptr<cl_util::Mirror> mirror_plan(std::size_t bytes);
+    /// Gives the points the places in the columns.
+    void place_points(Tasks tasks);
+    /// What survey() left, but no more than `most`.
+    [[nodiscard]] std::vector<SsVoter> read_voters(std::size_t most);
 
     void build(Tasks tasks);
     void survey(Tasks tasks);

@@ -1,5 +1,5 @@
 // The neighbours' pull, which is summed at every step of a window, and the vote on a window's length.
-#include "nbody/gravity/gpu/pool.h"
+#include "nbody/gravity/gpu/edges.h"
 
 /// `compact` is a constant at each call, so that each loop is compiled without a branch.
 SS_FN void add_neighbours(float* sum, const SsPoint* target, SS_LOCAL const SsPoint* staged, int count,
@@ -19,7 +19,7 @@ SS_KERNEL(SS_GROUP_SIZE) sum_neighbours(SS_POOL_PARAMETERS) {
     const SsSlot slot = SS_OWN_SLOT;
     const int item = ss_local_id();
     const int classes = slot.head->classes;
-    const double per_kpc = slot.head->frame.per_kpc;
+    const Softenings softenings = softenings_of(&slot);
     const int group_count = slot.head->group_count;
     for (int number = slot.group; number < group_count; number += launch.groups_per_task) {
         const SsGroup group = slot.groups[number];
@@ -28,7 +28,6 @@ SS_KERNEL(SS_GROUP_SIZE) sum_neighbours(SS_POOL_PARAMETERS) {
         const SsPoint target =
             ss_near_form(slot.points[group.first + (is_target ? item : 0)], origin.high, group.compact);
         SS_GLOBAL const ss_u32* list = ss_neighbours_of(&slot, number);
-        SS_GLOBAL const double* own_eps2 = slot.eps2 + group.softening_class * classes;
         SsNear near = {{0.0F, 0.0F, 0.0F}, target.mass};
         for (int done = 0; done < group.neighbours; done += SS_GROUP_SIZE) {
             const int count = ss_clamp_int(group.neighbours - done, 0, SS_GROUP_SIZE);
@@ -41,7 +40,7 @@ SS_KERNEL(SS_GROUP_SIZE) sum_neighbours(SS_POOL_PARAMETERS) {
             ss_barrier();
             for (int begin = 0, end = count; is_target && begin < count; begin = end, end = count) {
                 while (staged_class[end - 1] != staged_class[begin]) --end;
-                const float eps2 = ss_tree_eps2(own_eps2[staged_class[begin]], per_kpc);
+                const float eps2 = eps2_of(softenings, group.softening_class * classes + staged_class[begin]);
                 if (group.compact) {
                     add_neighbours(near.pull, &target, staged + begin, end - begin, eps2, true);
                 } else {
@@ -50,20 +49,30 @@ SS_KERNEL(SS_GROUP_SIZE) sum_neighbours(SS_POOL_PARAMETERS) {
             }
             ss_barrier();
         }
-        if (is_target) slot.near[group.first + item] = near;
+        if (is_target) give_near(&slot, group.first + item, near);
     }
 }
+
+#if defined(SS_NO_DOUBLES)
+/// The host sends the moved bodies as columns, to where the nodes were.
+SS_KERNEL(SS_BLOCK_SIZE) place_points(SS_POOL_PARAMETERS) {
+    const SsSlot slot = SS_OWN_SLOT;
+    const int rank = slot.group * SS_BLOCK_SIZE + (int)ss_local_id();
+    if (rank >= slot.count) return;
+    SS_GLOBAL const float* columns = (SS_GLOBAL const float*)slot.nodes;
+    for (int a = 0; a < 3; ++a) {
+        slot.points[rank].high[a] = columns[a * slot.count + rank];
+        slot.points[rank].low[a] = columns[(3 + a) * slot.count + rank];
+    }
+}
+#endif
 
 /// One item for each group.
 SS_KERNEL(SS_GROUP_SIZE) survey_groups(SS_POOL_PARAMETERS) {
     const SsSlot slot = SS_OWN_SLOT;
-    const SsWindowLimits limits = slot.head->window_limits;
     for (int number = slot.group * SS_GROUP_SIZE + (int)ss_local_id(); number < slot.head->group_count;
          number += launch.groups_per_task * SS_GROUP_SIZE) {
         const SsGroup group = slot.groups[number];
-        const SsVote vote =
-            ss_vote(&limits, slot.head->frame, &group, slot.cells + group.cell, slot.order, slot.starts);
-        ss_atomic_add(&slot.head->survey.bodies[vote.steps], vote.bodies);
-        ss_atomic_add(&slot.head->survey.log_speeds[vote.steps], vote.bodies * vote.log_speed);
+        give_voter(&slot, number, ss_voter(&group, slot.cells));
     }
 }

@@ -24,21 +24,23 @@ typedef struct SsHead {
     int class_bits;
     ss_u32 eps2;   ///< where the table of softenings is among the constants, which count in doubles
     ss_u32 field;  ///< and where the external field is
+    SsOpening opening;
+
+    ss_u32 magnitude_sum;  ///< of the bodies' ss_magnitude, which building a tree clears
+    ss_u32 root_child;
+    ss_u32 node_count;
+    ss_u32 group_count;
+    /// Where there are several softening classes, the cell that holds each.
+    ss_u32 class_roots[SS_MAX_CLASSES];
+    SsSurvey survey;
+
+#if !defined(SS_NO_DOUBLES)  // such a device has one slot, so the size of a head does not matter to it
     double least_eps2;
     double least_softening;
     double mass_unit;
     SsWindowLimits window_limits;
-    SsOpening opening;
-
-    ss_u32 magnitude_sum;  ///< of the bodies' ss_magnitude, which building a tree clears
     SsFrame frame;
-    ss_u32 root_child;
-    ss_u32 node_count;
-    ss_u32 group_count;
-    ss_u32 spare;
-    /// Where there are several softening classes, the cell that holds each.
-    ss_u32 class_roots[SS_MAX_CLASSES];
-    SsSurvey survey;
+#endif
 } SsHead;
 
 /// A cell whose bodies are known, and its moments not yet.
@@ -53,7 +55,20 @@ typedef struct SS_ALIGNED SsNear {
     float mass;  ///< which saves the next move from reading the point
 } SsNear;
 
-/// The plan is an array of doubles, in which the host puts the tasks and their details.
+/// A task's detail on a device without doubles, in the tree's units. The squared softenings follow it.
+typedef struct SsHostFrame {
+    ss_u32 first_octave;
+    float least_eps2;
+    float travel;
+} SsHostFrame;
+
+#if defined(SS_NO_DOUBLES)
+typedef ss_u64 SsWord;
+#else
+typedef double SsWord;
+#endif
+
+/// The plan is an array of words, in which the host puts the tasks and their details.
 typedef struct SsTask {
     ss_u32 slot;
     ss_u32 detail;  ///< a place in the plan
@@ -93,7 +108,7 @@ typedef struct SsLaunch {
 #include "cl_util/kernel_prelude.h"
 
 #define SS_POOL_PARAMETERS                                                                \
-    SsLaunch launch, SS_GLOBAL const double *plan, SS_GLOBAL const double *constants,     \
+    SsLaunch launch, SS_GLOBAL const SsWord *plan, SS_GLOBAL const SsWord *constants,     \
         SS_GLOBAL SsHead *heads, SS_GLOBAL char *body_bytes, SS_GLOBAL char *force_bytes, \
         SS_GLOBAL char *cell_bytes, SS_GLOBAL char *group_bytes
 
@@ -106,24 +121,26 @@ typedef struct SsSlot {
     int count;
     int capacity;
     int group;  ///< this work-group's number within the task
-    SS_GLOBAL const double* detail;
+    SS_GLOBAL const SsWord* detail;
     SS_GLOBAL SsHead* head;
-    SS_GLOBAL const double* eps2;
-    SS_GLOBAL SsPhase* starts;
-    SS_GLOBAL const float* masses;
-    SS_GLOBAL const double* direct_masses;
     SS_GLOBAL const ss_u32* view_places;
     SS_GLOBAL ss_u32* order;
-    SS_GLOBAL double* columns;
     SS_GLOBAL SsNode* nodes;
     SS_GLOBAL SsPoint* points;
     SS_GLOBAL SsPoint* unsorted;
-    SS_GLOBAL SsVec3* gravity;
     SS_GLOBAL SsNear* near;
     SS_GLOBAL SsSums* spans;
     SS_GLOBAL SsCell* cells;
     SS_GLOBAL SsGroup* groups;
     SS_GLOBAL ss_u64* keys;
+#if !defined(SS_NO_DOUBLES)
+    SS_GLOBAL const double* eps2;
+    SS_GLOBAL SsPhase* starts;
+    SS_GLOBAL const float* masses;
+    SS_GLOBAL const double* direct_masses;
+    SS_GLOBAL double* columns;
+    SS_GLOBAL SsVec3* gravity;
+#endif
 } SsSlot;
 
 SS_FN SsSlot ss_own_slot(SS_POOL_PARAMETERS) {
@@ -139,22 +156,24 @@ SS_FN SsSlot ss_own_slot(SS_POOL_PARAMETERS) {
     slot.capacity = (int)launch.capacity;
     slot.group = (int)(number % launch.groups_per_task);
     slot.detail = plan + task.detail;
-    slot.eps2 = constants + slot.head->eps2;
-    slot.starts = (SS_GLOBAL SsPhase*)(body + capacity * SS_AT_STARTS);
-    slot.masses = (SS_GLOBAL const float*)(body + capacity * SS_AT_MASSES);
-    slot.direct_masses = (SS_GLOBAL const double*)(body + capacity * SS_AT_MASSES);
     slot.view_places = (SS_GLOBAL const ss_u32*)(body + capacity * SS_AT_VIEW_PLACES);
     slot.order = (SS_GLOBAL ss_u32*)(body + capacity * SS_AT_ORDER);
-    slot.columns = (SS_GLOBAL double*)(body + capacity * SS_AT_COLUMNS);
     slot.nodes = (SS_GLOBAL SsNode*)(body + capacity * SS_AT_COLUMNS);
     slot.points = (SS_GLOBAL SsPoint*)(force + capacity * SS_AT_POINTS);
     slot.unsorted = (SS_GLOBAL SsPoint*)(groups + capacity * SS_AT_UNSORTED);
-    slot.gravity = (SS_GLOBAL SsVec3*)(force + capacity * SS_AT_GRAVITY);
     slot.near = (SS_GLOBAL SsNear*)(force + capacity * SS_AT_NEAR);
     slot.spans = (SS_GLOBAL SsSums*)(force + capacity * SS_AT_GRAVITY);
     slot.cells = (SS_GLOBAL SsCell*)(cell_bytes + task.slot * capacity * SS_CELL_BYTES);
     slot.groups = (SS_GLOBAL SsGroup*)groups;
     slot.keys = (SS_GLOBAL ss_u64*)slot.groups;
+#if !defined(SS_NO_DOUBLES)
+    slot.eps2 = constants + slot.head->eps2;
+    slot.starts = (SS_GLOBAL SsPhase*)(body + capacity * SS_AT_STARTS);
+    slot.masses = (SS_GLOBAL const float*)(body + capacity * SS_AT_MASSES);
+    slot.direct_masses = (SS_GLOBAL const double*)(body + capacity * SS_AT_MASSES);
+    slot.columns = (SS_GLOBAL double*)(body + capacity * SS_AT_COLUMNS);
+    slot.gravity = (SS_GLOBAL SsVec3*)(force + capacity * SS_AT_GRAVITY);
+#endif
     return slot;
 }
 
@@ -162,8 +181,11 @@ SS_FN int ss_places_in(const SsSlot* slot) {
     return ss_neighbour_places(slot->count, slot->head->group_count);
 }
 
+/// In bytes, since Mesa 22 drops what is added to a pointer just after its cast.
 SS_FN SS_GLOBAL ss_u32* ss_neighbours_of(const SsSlot* slot, int group) {
-    return (SS_GLOBAL ss_u32*)(slot->groups + slot->head->group_count) + group * ss_places_in(slot);
+    const ss_u32 bytes =
+        sizeof(SsGroup) * slot->head->group_count + sizeof(ss_u32) * (group * ss_places_in(slot));
+    return (SS_GLOBAL ss_u32*)((SS_GLOBAL char*)slot->groups + bytes);
 }
 
 SS_FN ss_u32 ss_class_of_body(const SsSlot* slot, int body) { return ss_label(slot->view_places[body]); }

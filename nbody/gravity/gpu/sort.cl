@@ -1,5 +1,5 @@
 // Sorts the bodies by key. Each item finds its own rank, so no work-group waits for another.
-#include "nbody/gravity/gpu/pool.h"
+#include "nbody/gravity/gpu/edges.h"
 
 #define SEARCHES ((SS_MERGE_KEYS << SS_MERGE_BITS) / SS_TILE_SIZE)
 
@@ -20,20 +20,14 @@ SS_KERNEL(SS_TILE_SIZE) sort_tiles(SS_POOL_PARAMETERS) {
     const int count = slot.count;
     const int item = ss_local_id();
     const int body = slot.group * SS_TILE_SIZE + item;
-    const SsFrame frame = ss_frame(head->magnitude_sum, count, head->least_eps2, head->mass_unit);
-    if (body == 0) {
-        head->frame = frame;
-        head->node_count = 0;
-        head->group_count = 0;
-    }
+    if (body == 0) head->node_count = head->group_count = 0;
     if (body < SS_VOTES) head->survey.bodies[body] = head->survey.log_speeds[body] = 0;
 
     ss_u64 key = ~(ss_u64)0;
     if (body < count) {
-        const SsVec3 at = slot.starts[body].position;
-        const SsPoint point = ss_body_point(at.x, at.y, at.z, slot.masses[body], frame.per_kpc);
-        slot.unsorted[body] = point;
-        key = ss_key(point.high, frame.first_octave, ss_class_of_body(&slot, body), head->class_bits);
+        ss_u32 first_octave;
+        const SsPoint point = take_body(&slot, body, &first_octave);
+        key = ss_key(point.high, first_octave, ss_class_of_body(&slot, body), head->class_bits);
     }
     tile[item] = key;
     ss_barrier();

@@ -1,14 +1,14 @@
 // The GPU's walk: one work-group for each group. An item judges one cell of each batch, sums one
 // slice of the distant cells, and is one target.
 #include "nbody/gravity/formulas/expansion.h"
-#include "nbody/gravity/gpu/pool.h"
+#include "nbody/gravity/gpu/edges.h"
 #include "nbody/gravity/gpu/walk_lists.cl"
 
 typedef struct Tree {
+    const SsSlot* slot;
     SS_GLOBAL const SsHead* head;
     SS_GLOBAL const SsCell* cells;
     SS_GLOBAL const SsPoint* points;
-    SS_GLOBAL const double* eps2;  ///< for each pair of softening classes, kpc^2
     int classes;
     float travel;
 } Tree;
@@ -48,7 +48,7 @@ SS_FN void start_group(Walk* walk, SS_LOCAL Lists* lists, Tree tree, SsGroup gro
                        const SsOpening* opening) {
     walk->group = group;
     walk->targets = ss_targets(&group, tree.cells, tree.travel);
-    walk->compact = ss_is_compact(opening, &walk->targets, tree.head->frame.least_eps2);
+    walk->compact = ss_is_compact(opening, &walk->targets, least_eps2_of(tree.slot));
     walk->rank = group.first + (is_target(walk) ? ss_local_id() : 0);
     walk->target = ss_near_form(tree.points[walk->rank], walk->targets.origin, walk->compact);
     for (int a = 0; a < 3; ++a) walk->from_points[a] = walk->from_cells[a] = 0.0F;
@@ -63,7 +63,7 @@ SS_FN void start_group(Walk* walk, SS_LOCAL Lists* lists, Tree tree, SsGroup gro
 SS_FN ss_u32 face_class(Walk* walk, Tree tree, int turn) {
     const ss_u32 own = walk->group.softening_class;
     const ss_u32 source = ss_source_class(own, turn, tree.classes);
-    walk->targets.eps2 = ss_tree_eps2(tree.eps2[own * tree.classes + source], tree.head->frame.per_kpc);
+    walk->targets.eps2 = eps2_of(softenings_of(tree.slot), own * tree.classes + source);
     walk->source_class = source;
     return source;
 }
@@ -113,7 +113,7 @@ SS_FN ss_u32 fetch_sources(Walk* walk, SS_LOCAL Lists* lists, Tree tree, Turn tu
     if (item < turn.cells) lists->near_cells[item] = cell;
     if (item < turn.distant) {
         const SsCell distant = tree.cells[lists->distant[(queues->distant.taken + item) & (CELL_RING - 1)]];
-        ss_add_distant(walk->series, &distant, origin, walk->targets.eps2);
+        ss_add_distant(walk->series, &distant, origin, walk->targets.extent2, walk->targets.eps2);
     }
     bytes_of(lists->marks)[item] = 0;
     bytes_of(lists->is_body)[item] = item < turn.points && point_entry < SS_CELL_FLAG;
@@ -186,7 +186,7 @@ SS_FN void take_turn(Walk* walk, SS_LOCAL Lists* lists, Tree tree, const SsOpeni
 }
 
 /// Joins the items' slices of the series, and writes each target's acceleration.
-SS_FN void finish_group(Walk* walk, SS_LOCAL Series* series, Tree tree, SS_GLOBAL SsVec3* accelerations) {
+SS_FN void finish_group(Walk* walk, SS_LOCAL Series* series, Tree tree) {
     const int item = ss_local_id();
     for (int k = 0; k < SS_TERMS; ++k) series->slices[k][item] = walk->series[k];
     ss_barrier();
@@ -199,17 +199,14 @@ SS_FN void finish_group(Walk* walk, SS_LOCAL Series* series, Tree tree, SS_GLOBA
     ss_barrier();
     if (is_target(walk)) {
         float terms[SS_TERMS];
-        float distant[3];
+        float pull[3];
         for (int k = 0; k < SS_TERMS; ++k) terms[k] = series->terms[k];
         const SsPoint offset = ss_near_form(walk->target, walk->targets.origin, !walk->compact);
-        ss_evaluate_distant(distant, terms, offset.high);
-        const double unit = tree.head->frame.acceleration;
-        accelerations[walk->rank] =
-            ss_vec3(ss_total(distant[0], walk->from_cells[0], walk->from_points[0], unit),
-                    ss_total(distant[1], walk->from_cells[1], walk->from_points[1], unit),
-                    ss_total(distant[2], walk->from_cells[2], walk->from_points[2], unit));
+        ss_evaluate_distant(pull, terms, offset.high, walk->targets.extent2);
+        for (int a = 0; a < 3; ++a) pull[a] = ss_total(pull[a], walk->from_cells[a], walk->from_points[a]);
+        give_gravity(tree.slot, walk->rank, pull);
     }
-    ss_barrier();
+    ss_global_barrier();  // the group's record, which all have read, is written next
 }
 
 /// The host does not know the number of groups, so a task's work-groups take them in turn.
@@ -219,10 +216,7 @@ SS_DENSE_KERNEL(SS_GROUP_SIZE, 12) walk_groups(SS_POOL_PARAMETERS) {
     SS_GLOBAL const SsHead* head = slot.head;
     const SsOpening opening = head->opening;
     const int classes = head->classes;
-    const Tree tree = {head,        slot.cells,
-                       slot.points, slot.eps2,
-
-                       classes,     ss_tree_length(*slot.detail, head->frame.per_kpc)};
+    const Tree tree = {&slot, head, slot.cells, slot.points, classes, travel_of(&slot)};
     for (ss_u32 number = slot.group; number < head->group_count; number += launch.groups_per_task) {
         Walk walk;
         start_group(&walk, &space.lists, tree, slot.groups[number], &opening);
@@ -246,7 +240,7 @@ SS_DENSE_KERNEL(SS_GROUP_SIZE, 12) walk_groups(SS_POOL_PARAMETERS) {
             }
             ss_barrier();
         } while (!is_drained(&walk.queues));
-        finish_group(&walk, &space.series, tree, slot.gravity);
+        finish_group(&walk, &space.series, tree);
         if (ss_local_id() == 0) {
             slot.groups[number].compact = walk.compact;
             slot.groups[number].neighbours = ss_clamp_int(walk.listed, 0, walk.places);

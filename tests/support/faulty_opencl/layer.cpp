@@ -5,10 +5,12 @@
 //   FAULTY_OPENCL_GPU=VENDOR     every device is a discrete GPU of that vendor, so `auto` takes it and a
 //                                BOINC client sees it ("AMD" gives type ATI). For two of them, add
 //                                POCL_DEVICES="pthread pthread".
-//   FAULTY_OPENCL_NO_FP64=1      no device has double precision
-//   FAULTY_OPENCL_BUILD_AFTER=N  builds fail, with a compiler's log, once N have succeeded
+//   FAULTY_OPENCL_NO_FP64=1      no device has double precision, and a kernel that names a double fails to
+//   build FAULTY_OPENCL_FLUSH=1        devices claim neither subnormal floats nor FMA, and are asked to flush
+//   the former FAULTY_OPENCL_BUILD_AFTER=N  builds fail, with a compiler's log, once N have succeeded
 //   FAULTY_OPENCL_WRONG_AFTER=N  numbers read back are off by about 1e-6, once N kernels were launched
 //   FAULTY_OPENCL_LOST_AFTER=N   launch N + 1 and all later commands fail, and the error callback is called
+//   FAULTY_OPENCL_FIRST_ONLY=1   the three above spare every platform but the first
 //   FAULTY_OPENCL_LOG=FILE       appends "device I" for each context made, and "launch NAME" for each launch
 //
 // tests/cli/faulty_opencl.py builds this environment for pytest.
@@ -31,6 +33,7 @@ cl_icd_dispatch layer;
 std::atomic<long> builds = 0;
 std::atomic<long> launches = 0;
 std::atomic<bool> lost = false;
+std::atomic<bool> spared = false;  // the latest context
 
 using ErrorCallback = void(CL_CALLBACK*)(const char*, const void*, std::size_t, void*);
 ErrorCallback report_error = nullptr;
@@ -40,7 +43,7 @@ const char* setting(const std::string& name) { return std::getenv(("FAULTY_OPENC
 
 bool reached(const std::string& name, long count) {
     const char* const limit = setting(name);
-    return limit != nullptr && count >= std::strtol(limit, nullptr, 10);
+    return limit != nullptr && !spared && count >= std::strtol(limit, nullptr, 10);
 }
 
 void record(const std::string& line) {
@@ -84,7 +87,12 @@ cl_int get_device_info(cl_device_id device, cl_device_info what, std::size_t roo
         if (what == CL_DEVICE_VENDOR) return answer.text(vendor);
         if (what == CL_DEVICE_HOST_UNIFIED_MEMORY) return answer.number<cl_bool>(CL_FALSE);
     }
-    if (setting("NO_FP64") != nullptr && what == CL_DEVICE_EXTENSIONS) return answer.text("cl_khr_icd");
+    if (setting("NO_FP64") != nullptr) {
+        if (what == CL_DEVICE_EXTENSIONS) return answer.text("cl_khr_icd");
+        if (what == CL_DEVICE_DOUBLE_FP_CONFIG) return answer.number<cl_device_fp_config>(0);
+    }
+    if (setting("FLUSH") != nullptr && what == CL_DEVICE_SINGLE_FP_CONFIG)
+        return answer.number<cl_device_fp_config>(CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN);
     return driver.clGetDeviceInfo(device, what, room, value, size);
 }
 
@@ -95,6 +103,10 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
     driver.clGetDeviceInfo(devices[0], CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr);
     driver.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, all.size(), all.data(), nullptr);
     record("device " + std::to_string(std::find(all.begin(), all.end(), devices[0]) - all.begin()));
+    cl_platform_id first = nullptr;
+    driver.clGetPlatformIDs(1, &first, nullptr);
+    spared = setting("FIRST_ONLY") != nullptr && platform != first;
+    if (spared) lost = false;
     report_error = callback;
     report_data = data;
     return driver.clCreateContext(properties, count, devices, callback, data, code);
@@ -102,11 +114,22 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
 
 cl_program create_program(cl_context context, cl_uint count, const char** texts, const std::size_t* lengths,
                           cl_int* code) {
-    if (!reached("BUILD_AFTER", builds++)) {
-        return driver.clCreateProgramWithSource(context, count, texts, lengths, code);
-    }
-    const char* broken = "#error injected build failure\n";
-    return driver.clCreateProgramWithSource(context, 1, &broken, nullptr, code);
+    std::string text =
+        setting("NO_FP64") != nullptr ? "#undef cl_khr_fp64\n#define double no_double_here\n" : "";
+    for (cl_uint i = 0; i < count; ++i)
+        text.append(texts[i], lengths != nullptr && lengths[i] > 0 ? lengths[i] : std::strlen(texts[i]));
+    if (reached("BUILD_AFTER", builds++)) text = "#error injected build failure\n";
+    const char* whole = text.c_str();
+    return driver.clCreateProgramWithSource(context, 1, &whole, nullptr, code);
+}
+
+cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices, const char* given,
+                     void(CL_CALLBACK* callback)(cl_program, void*), void* data) {
+    std::string options = given != nullptr ? given : "";
+    if (setting("NO_FP64") != nullptr)
+        options += " -cl-single-precision-constant";  // as such a device takes 0.5
+    if (setting("FLUSH") != nullptr) options += " -cl-denorms-are-zero";
+    return driver.clBuildProgram(program, count, devices, options.c_str(), callback, data);
 }
 
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
@@ -118,9 +141,11 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
     }
     if (lost) return CL_OUT_OF_RESOURCES;
     ++launches;
-    std::array<char, 256> name{};
-    driver.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
-    record(std::string("launch ") + name.data());
+    if (setting("LOG") != nullptr) {
+        std::array<char, 256> name{};
+        driver.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
+        record(std::string("launch ") + name.data());
+    }
     return driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, items, group, waits, wait_list,
                                          event);
 }
@@ -169,6 +194,7 @@ extern "C" {
     layer.clGetDeviceInfo = get_device_info;
     layer.clCreateContext = create_context;
     layer.clCreateProgramWithSource = create_program;
+    layer.clBuildProgram = build_program;
     layer.clEnqueueNDRangeKernel = launch;
     layer.clEnqueueReadBuffer = read_buffer;
     layer.clFlush = flush;
