@@ -14,6 +14,7 @@
 #include "app/session.hpp"
 #include "app/status.hpp"
 #include "app/version.hpp"
+#include "common/log.hpp"
 #include "common/path.hpp"
 
 namespace starstream::app {
@@ -34,6 +35,20 @@ bool mark_first_start() {
     constexpr const char* marker = "starstream_started";
     std::error_code absent;
     return !std::filesystem::exists(as_path(marker), absent) && std::ofstream(marker).is_open();
+}
+
+/// What may pass, such as a driver's reset or a game's hold on the card's memory, gets half an hour to do so.
+constexpr int postponement_seconds = 600;
+constexpr int most_postponements = 3;
+
+/// Counts one more in the slot, and returns how many there have been in a row.
+int count_postponement(bool afresh) {
+    constexpr const char* file = "starstream_postponed";
+    int count = 0;
+    if (!afresh) std::ifstream(file) >> count;
+    count = std::clamp(count, 0, most_postponements) + 1;
+    std::ofstream(file) << count << '\n';
+    return count;
 }
 
 /// A value that makes no sense is passed over: it is no reason to fail a task.
@@ -105,6 +120,15 @@ public:
         throw Stop{client_status().abort_request != 0 ? Stop::Cause::abort : Stop::Cause::quit};
     }
 
+    /// Each error lowers the number of tasks that the server gives this host for this app version in a day.
+    void give_back_gpu(bool gpu_has_worked) override {
+        if (count_postponement(gpu_has_worked) > most_postponements)
+            throw DeviceError("the GPU still cannot be used, and the CPU would keep it idle for too long");
+        log::note("Postponed: the CPU would keep the GPU idle for too long");
+        postponed_ = true;
+        throw Stop{Stop::Cause::postponed};
+    }
+
     void report_progress(double fraction) override {
         boinc_fraction_done(progress_margin + (1 - 2 * progress_margin) * fraction);
     }
@@ -113,11 +137,18 @@ public:
         return boinc_time_to_checkpoint() != 0;
     }
     void checkpoint_done() override { boinc_checkpoint_completed(); }
-    void finish(int status) override { boinc_finish(status); }
+
+    void finish(int status) override {
+        if (!postponed_) boinc_finish(status);
+        // If this cannot write its file, the status 0 still has the task restarted.
+        boinc_temporary_exit(postponement_seconds,
+                             "Starstream cannot use the GPU. Its driver may need an update", true);
+    }
 
 private:
     Grant grant_;
     bool first_start_;
+    bool postponed_ = false;
 };
 
 }  // namespace

@@ -25,7 +25,7 @@ Status status_of(const std::exception& error, Application application) {
 }
 
 int status_of(const Stop& stop) {
-    if (stop.cause == Stop::Cause::answered) return 0;
+    if (stop.cause == Stop::Cause::answered || stop.cause == Stop::Cause::postponed) return 0;
     if (stop.cause == Stop::Cause::signal) return shell_signal_base + stop.signal;
     // The client restarts a task that exits with 0 and has not reported its end. The library's timer
     // thread is still running, so no static destructor may.

@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "app/idle_gpu.hpp"
 #include "app/process.hpp"
 #include "app/progress_bar.hpp"
 #include "app/version.hpp"
@@ -51,6 +52,7 @@ public:
         : session_(session),
           options_(options),
           no_gpu_checkpoints_(gpu_settings(session, options).no_checkpoints),
+          has_assigned_gpu_(session.grant().value_or(Grant()).gpu.has_value()),
           runner_(prepare_process(session, options)),
           store_(options.checkpoint_file, std::string(application_name(session.application())),
                  files.guard()) {
@@ -159,6 +161,7 @@ private:
 
     void advance_to_end(ProgressBar& bar) {
         bar.restart_estimate(job_->progress(), worked_);
+        const IdleGpu idle_gpu(worked_, job_->progress());
         while (!job_->finished()) {
             obey_session();
             const double start = now();
@@ -169,7 +172,13 @@ private:
             worked_ += now() - start;
             session_.report_progress(job_->progress());
             bar.update(job_->progress(), worked_);
-            if (!job_->finished()) save_when_due();
+            if (job_->finished()) break;
+            save_when_due();
+            if (engine_.fell_back && has_assigned_gpu_ &&
+                idle_gpu.waits_too_long(worked_, job_->progress())) {
+                save();
+                session_.give_back_gpu(idle_gpu.has_worked());
+            }
         }
     }
 
@@ -229,6 +238,7 @@ private:
     Session& session_;
     RunOptions options_;
     bool no_gpu_checkpoints_;
+    bool has_assigned_gpu_;
     cl_util::Runner runner_;
     checkpoint::Store store_;
 

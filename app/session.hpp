@@ -62,6 +62,11 @@ public:
     /// Obeys Order::stop, by throwing Stop.
     [[noreturn]] virtual void stop() = 0;
 
+    /// Frees an assigned GPU that the task cannot use. It throws Stop, so that the task is tried again later,
+    /// or DeviceError if that has not helped. `gpu_has_worked` says that the GPU got somewhere since the task
+    /// was started.
+    virtual void give_back_gpu(bool /*gpu_has_worked*/) {}
+
     virtual void report_progress(double fraction) = 0;
 
     /// `by_the_clock` is what the flags say; the BOINC client decides for itself. A true answer

@@ -29,10 +29,11 @@ struct Failure : Error {
 /// through a command's handlers.
 struct Stop {
     enum class Cause {
-        answered,  ///< --help or the like has been printed
-        signal,    ///< Ctrl-C, SIGTERM or SIGHUP
-        quit,      ///< the BOINC client will start the task again
-        abort,     ///< the BOINC client gave the task up
+        answered,   ///< --help or the like has been printed
+        signal,     ///< Ctrl-C, SIGTERM or SIGHUP
+        quit,       ///< the BOINC client will start the task again
+        postponed,  ///< the same, once Session::finish() has asked it to
+        abort,      ///< the BOINC client gave the task up
     };
     Cause cause;
     int signal = 0;
