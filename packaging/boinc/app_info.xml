@@ -47,6 +47,21 @@
       <main_program/>
     </file_ref>
   </app_version>
+  <app_version>
+    <app_name>starstream_nbody</app_name>
+    <version_num>100</version_num>
+    <api_version>7.20.5</api_version>
+    <plan_class>opencl_intel_gpu_fp32</plan_class>
+    <avg_ncpus>1</avg_ncpus>
+    <coproc>
+      <type>intel_gpu</type>
+      <count>1</count>
+    </coproc>
+    <file_ref>
+      <file_name>milkyway_nbody</file_name>
+      <main_program/>
+    </file_ref>
+  </app_version>
   <app>
     <name>starstream_separation</name>
   </app>

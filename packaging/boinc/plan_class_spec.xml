@@ -44,6 +44,17 @@
     <min_libc_version>234</min_libc_version>
   </plan_class>
   <plan_class>
+    <name>opencl_amd_fp32</name>
+    <gpu_type>amd</gpu_type>
+    <opencl/>
+    <min_opencl_version>102</min_opencl_version>
+    <min_gpu_ram_mb>1024</min_gpu_ram_mb>
+    <gpu_ram_used_mb>512</gpu_ram_used_mb>
+    <avg_ncpus>1</avg_ncpus>
+    <projected_flops_scale>0.2</projected_flops_scale>
+    <min_libc_version>234</min_libc_version>
+  </plan_class>
+  <plan_class>
     <name>opencl_intel_gpu</name>
     <gpu_type>intel</gpu_type>
     <opencl/>
@@ -52,6 +63,17 @@
     <min_gpu_ram_mb>1024</min_gpu_ram_mb>
     <gpu_ram_used_mb>512</gpu_ram_used_mb>
     <avg_ncpus>0.5</avg_ncpus>
+    <min_libc_version>234</min_libc_version>
+  </plan_class>
+  <plan_class>
+    <name>opencl_intel_gpu_fp32</name>
+    <gpu_type>intel</gpu_type>
+    <opencl/>
+    <min_opencl_version>102</min_opencl_version>
+    <min_gpu_ram_mb>1024</min_gpu_ram_mb>
+    <gpu_ram_used_mb>512</gpu_ram_used_mb>
+    <avg_ncpus>1</avg_ncpus>
+    <projected_flops_scale>0.2</projected_flops_scale>
     <min_libc_version>234</min_libc_version>
   </plan_class>
   <plan_class>
@@ -94,6 +116,16 @@
     <avg_ncpus>0.5</avg_ncpus>
   </plan_class>
   <plan_class>
+    <name>opencl_amd_fp32_windows</name>
+    <gpu_type>amd</gpu_type>
+    <opencl/>
+    <min_opencl_version>102</min_opencl_version>
+    <min_gpu_ram_mb>1024</min_gpu_ram_mb>
+    <gpu_ram_used_mb>512</gpu_ram_used_mb>
+    <avg_ncpus>1</avg_ncpus>
+    <projected_flops_scale>0.2</projected_flops_scale>
+  </plan_class>
+  <plan_class>
     <name>opencl_intel_gpu_windows</name>
     <gpu_type>intel</gpu_type>
     <opencl/>
@@ -102,5 +134,15 @@
     <min_gpu_ram_mb>1024</min_gpu_ram_mb>
     <gpu_ram_used_mb>512</gpu_ram_used_mb>
     <avg_ncpus>0.5</avg_ncpus>
+  </plan_class>
+  <plan_class>
+    <name>opencl_intel_gpu_fp32_windows</name>
+    <gpu_type>intel</gpu_type>
+    <opencl/>
+    <min_opencl_version>102</min_opencl_version>
+    <min_gpu_ram_mb>1024</min_gpu_ram_mb>
+    <gpu_ram_used_mb>512</gpu_ram_used_mb>
+    <avg_ncpus>1</avg_ncpus>
+    <projected_flops_scale>0.2</projected_flops_scale>
   </plan_class>
 </plan_classes>

@@ -63,6 +63,17 @@ def test_the_assimilator_may_run_twice_and_passes_on_no_missing_or_oversized_fil
     assert (results / "own_1.error").exists()
 
 
+def test_only_the_fp32_classes_admit_a_gpu_without_doubles_and_separation_has_none(packaging, tmp_path):
+    for each in ElementTree.parse(packaging / "plan_class_spec.xml").iter("plan_class"):
+        if each.find("opencl") is not None:
+            assert (each.find("double_precision_fp") is None) == ("_fp32" in each.findtext("name"))
+    (tmp_path / "apps").mkdir()
+    (tmp_path / "milkyway_separation").touch()
+    command = [packaging / "add_version", tmp_path, tmp_path, "separation", "1.00", "opencl_amd_fp32"]
+    refused = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert refused.returncode == 1 and "needs double precision" in refused.stderr
+
+
 def test_app_info_uses_only_known_plan_classes(packaging):
     used = {name.text for name in ElementTree.parse(packaging / "app_info.xml").iter("plan_class")}
     assert used and used <= set(plan_classes(packaging))

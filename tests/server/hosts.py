@@ -19,6 +19,12 @@ NVIDIA = """<coprocs><coproc_cuda><count>1</count><name>GeForce</name><have_cuda
     <req_secs>1e5</req_secs><req_instances>1</req_instances><peak_flops>1e13</peak_flops>
     <cudaVersion>13000</cudaVersion><drvVersion>58000</drvVersion><totalGlobalMem>8e9</totalGlobalMem>
     <available_ram>8e9</available_ram><major>8</major><minor>6</minor></coproc_cuda></coprocs>"""
+INTEL_WITHOUT_DOUBLES = """<coprocs><coproc_intel_gpu><count>1</count>
+    <name>Arc</name><have_opencl>1</have_opencl>
+    <req_secs>1e5</req_secs><req_instances>1</req_instances><peak_flops>1e13</peak_flops>
+    <available_ram>8e9</available_ram><coproc_opencl><name>Arc</name><double_fp_config>0</double_fp_config>
+    <global_mem_size>8000000000</global_mem_size><opencl_device_version>OpenCL 3.0</opencl_device_version>
+    <opencl_driver_version>23.1</opencl_driver_version></coproc_opencl></coproc_intel_gpu></coprocs>"""
 
 
 def in_lines(xml):

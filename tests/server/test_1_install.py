@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from hosts import NVIDIA, WINDOWS, MadeUpHost
+from hosts import INTEL_WITHOUT_DOUBLES, NVIDIA, WINDOWS, MadeUpHost
 from project import RELEASE, wait_for
 
 VERSIONS = """SELECT app.name, version_num, plan_class FROM app_version v JOIN app ON app.id = appid
@@ -36,7 +36,16 @@ def test_what_the_first_release_s_page_had_an_operator_do_is_upgraded(project):
 
     project.install()
     classes = sorted(kind for app, _, kind in project.sql(VERSIONS) if app == "starstream_nbody")
-    assert classes == ["cpu", "cuda", "mt", "opencl_amd", "opencl_intel_gpu", "opencl_nvidia"]
+    assert classes == [
+        "cpu",
+        "cuda",
+        "mt",
+        "opencl_amd",
+        "opencl_amd_fp32",
+        "opencl_intel_gpu",
+        "opencl_intel_gpu_fp32",
+        "opencl_nvidia",
+    ]
     config = (project.path / "config.xml").read_text()
     assert config.count("sample_bitwise_validator") == 2
     assert "<one_result_per_user_per_wu>1<" in config and "<ignore_upload_certificates>0<" in config
@@ -80,6 +89,7 @@ def test_a_later_release_replaces_it_in_a_running_project_that_keeps_its_key_els
         ("single", {"glibc": "2.34"}, "cpu"),
         ("many", {"glibc": "2.34", "cores": 8}, "mt"),
         ("nvidia", {"gpus": NVIDIA}, "cuda"),
+        ("intel", {"gpus": INTEL_WITHOUT_DOUBLES}, "opencl_intel_gpu_fp32"),
         ("windows", {"system": WINDOWS, "cores": 8}, "mt_windows"),
     ],
 )
