@@ -116,6 +116,7 @@ def in_turn(commands: dict[str, list[str]], repeats: int) -> list[Row]:
 
 
 def by_phase(kernels: dict[str, float]) -> dict[str, float]:
+    kernels = {name: x for name, x in kernels.items() if not name.startswith("host_")}  # beside a GPU's
     phases = {phase: sum(kernels.get(name, 0.0) for name in names) for phase, names in PHASES.items()}
     return {"tree": sum(kernels.values()) - sum(phases.values()), **phases}
 

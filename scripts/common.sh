@@ -55,6 +55,18 @@ install_packages() {
         apt-get install -y -qq --no-install-recommends --no-remove "${missing[@]}" >&2 </dev/null
 }
 
+# unpack_package NAME FOLDER: for a package that would change the machine if it were installed.
+unpack_package() (
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    cd "$scratch"
+    download() { apt-get -qq -o "APT::Sandbox::User=$(id -un)" download "$1"; }
+    download "$1" || { as_root apt-get update -qq || true; download "$1"; }
+    dpkg --extract ./*.deb files
+    rm -rf "$2"
+    mv files "$2"
+)
+
 # Puts the tools of requirements.txt in $venv, and first on the PATH.
 install_python_tools() {
     if ! cmp -s "$root/scripts/requirements.txt" "$venv/requirements.txt"; then

@@ -56,6 +56,11 @@ def cpu_seconds(pid):
     return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
 
 
+def as_standalone(results):
+    """Under BOINC the N-body files are enclosed in a tag."""
+    return {name: re.sub(rb"</?(bodies|histogram)>\n", b"", text) for name, text in results.items()}
+
+
 def file_ref(physical, logical):
     return f"<file_ref><file_name>{physical}</file_name><open_name>{logical}</open_name></file_ref>"
 

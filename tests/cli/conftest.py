@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from boinc_client import Client, find_client
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 
@@ -61,3 +62,15 @@ def unbroken(bin_dir, tmp_path_factory):
         return task.results(folder)
 
     return results
+
+
+@pytest.fixture(scope="session")
+def client_programs(bin_dir):
+    return find_client(bin_dir.parent / "tests" / "boinc-client")
+
+
+@pytest.fixture
+def client(client_programs, tmp_path):
+    boinc = Client(client_programs, tmp_path / "boinc")
+    yield boinc
+    boinc.close()

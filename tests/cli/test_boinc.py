@@ -7,28 +7,11 @@ import time
 from pathlib import Path
 
 import pytest
-from boinc_client import RPC_PORT, Client, cpu_seconds, find_client, wait_for
+from boinc_client import RPC_PORT, as_standalone, cpu_seconds, wait_for
 from faulty_opencl import faulty_gpu
 from tasks import TASKS, nbody, started
 
 ENDLESS = nbody(bodies=500, steps=2_000_000)
-
-
-@pytest.fixture(scope="session")
-def client_programs(bin_dir):
-    return find_client(bin_dir.parent / "tests" / "boinc-client")
-
-
-@pytest.fixture
-def client(client_programs, tmp_path):
-    boinc = Client(client_programs, tmp_path / "boinc")
-    yield boinc
-    boinc.close()
-
-
-def as_standalone(results):
-    """Under BOINC the N-body files are enclosed in a tag."""
-    return {name: re.sub(rb"</?(bodies|histogram)>\n", b"", text) for name, text in results.items()}
 
 
 def core_share(pid, seconds):
