@@ -4,5 +4,4 @@ list(FILTER parts EXCLUDE REGEX "\\.simd\\.cpp$")
 target_sources(starstream_separation PRIVATE ${parts})
 target_link_libraries(starstream_separation PRIVATE starstream_lua)
 starstream_simd_sources(starstream_separation sums/lanes.simd.cpp)
-starstream_kernels(starstream_separation NAME separation SOURCE sums/kernels.cl
-                   KERNELS fill_row sum_likelihoods sum_tiles)
+starstream_kernels(starstream_separation NAME separation SOURCE sums/kernels.cl)

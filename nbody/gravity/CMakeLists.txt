@@ -3,7 +3,5 @@ target_sources(starstream_nbody_gravity PRIVATE cpu/key_sort.cpp cpu/tree.cpp gp
                gpu/tree.cpp)
 starstream_simd_sources(starstream_nbody_gravity cpu/build.simd.cpp cpu/direct.simd.cpp cpu/neighbours.simd.cpp
                         cpu/walk.simd.cpp)
-starstream_kernels(starstream_nbody_gravity NAME tree SOURCE gpu/tree.cl
-                   KERNELS sort_tiles merge_runs make_tile_spans find_nodes make_cells walk_groups sum_neighbours
-                           survey_groups)
-starstream_kernels(starstream_nbody_gravity NAME direct_gravity SOURCE gpu/direct.cl KERNELS sum_directly)
+starstream_kernels(starstream_nbody_gravity NAME tree SOURCE gpu/tree.cl)
+starstream_kernels(starstream_nbody_gravity NAME direct_gravity SOURCE gpu/direct.cl)

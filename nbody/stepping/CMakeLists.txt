@@ -1,3 +1,3 @@
 starstream_library(starstream_nbody_stepping LINK starstream_nbody_gravity starstream_nbody_potentials)
 starstream_simd_sources(starstream_nbody_stepping move.simd.cpp)
-starstream_kernels(starstream_nbody_stepping NAME stepping SOURCE move.cl KERNELS move_bodies end_window)
+starstream_kernels(starstream_nbody_stepping NAME stepping SOURCE move.cl)

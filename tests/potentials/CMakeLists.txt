@@ -1,2 +1,2 @@
 starstream_test(potentials_tests LINK starstream_nbody_potentials)
-starstream_kernels(potentials_tests NAME field_probe SOURCE field_probe.cl KERNELS field_probe)
+starstream_kernels(potentials_tests NAME field_probe SOURCE field_probe.cl)
