@@ -3,6 +3,7 @@
 #include <cmath>
 #include <random>
 
+#include "common/vec3.hpp"
 #include "view/film.hpp"
 #include "view/frame.hpp"
 #include "view/pace.hpp"
