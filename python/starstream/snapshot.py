@@ -1,4 +1,4 @@
-"""GADGET-style HDF5 snapshots, which pynbody and yt open. docs/python.md has the layout."""
+"""GADGET-style HDF5 snapshots, which pynbody and yt open. docs/file-formats.md has the layout."""
 
 import dataclasses
 import io

@@ -1,4 +1,4 @@
-"""The append-only record of a fit's evaluations. docs/fitting.md has the format.
+"""The append-only record of a fit's evaluations. docs/file-formats.md has the format.
 
 A search is a function of its seed and of the likelihoods that it is given. So a fit resumes by starting
 again, with the journal answering for each point that it has seen. An asynchronous evolution depends on the

@@ -1,1 +1,1 @@
-"""`--boinc`: a search whose runs are done by a BOINC project's volunteers. docs/operators.md describes it."""
+"""`--boinc`: a search whose runs are done by a BOINC project's volunteers. See docs/boinc-search.md."""

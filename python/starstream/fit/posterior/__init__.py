@@ -1,4 +1,4 @@
-"""Posteriors from a bank of simulations. docs/posterior.md has the method.
+"""Posteriors from a bank of simulations. docs/posterior-method.md has the method.
 
 The runs:        `rounds`, `region`, `narrowing` and `checks` choose them, `runs` makes them, `bank` keeps
                  them, `stock` hands them out, and `entries` makes numbers of them.

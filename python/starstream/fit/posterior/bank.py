@@ -1,4 +1,4 @@
-"""The bank: every run's histogram, in one SQLite file. docs/posterior.md has the format."""
+"""The bank: every run's histogram, in one SQLite file. docs/file-formats.md has the format."""
 
 import contextlib
 import json
