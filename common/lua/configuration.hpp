@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdio>
+#include <limits>
 
 struct lua_State;
 
@@ -22,6 +23,19 @@ public:
     Nesting(const Nesting&) = delete;
     Nesting& operator=(const Nesting&) = delete;
 };
+
+/// C leaves a conversion out of range undefined, and Arm's differs from x86's. This is x86's.
+template <typename Integer>
+constexpr Integer whole(double x) {
+    constexpr Integer least = std::numeric_limits<Integer>::min();
+    constexpr auto limit = -static_cast<double>(least);
+    return x > -limit && x < limit ? static_cast<Integer>(x) : least;
+}
+
+constexpr unsigned long long whole_unsigned(double x) {
+    if (x >= 0x1p63) return x < 0x1p64 ? static_cast<unsigned long long>(x) : 0;
+    return static_cast<unsigned long long>(whole<long long>(x));
+}
 
 inline constexpr int largest_random = 2147483647;
 
@@ -55,6 +69,10 @@ void pay_for_error();
     "/usr/share/lua/5.1/?.lua;/usr/share/lua/5.1/?/init.lua"
 #undef LUAI_THROW
 #define LUAI_THROW(state, jump) (lua_host::pay_for_error(), throw(jump))
+#undef lua_number2int
+#define lua_number2int(i, x) ((i) = lua_host::whole<int>(x))
+#undef lua_number2integer
+#define lua_number2integer(i, x) ((i) = lua_host::whole<lua_Integer>(x))
 #undef RAND_MAX
 #define RAND_MAX lua_host::largest_random
 

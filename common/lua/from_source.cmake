@@ -20,6 +20,10 @@ string(APPEND text_of_luaconf.h "#include \"common/lua/configuration.hpp\"\n")
 lua_replace(ldo.c "p->maxstacksize);" "p->maxstacksize + p->numparams);")
 # A long has 32 bits on Windows.
 lua_replace(lbaselib.c "unsigned long n;" "unsigned long long n;")
+# The conversions of string.format, like those that configuration.hpp defines.
+lua_replace(lstrlib.c "(int)luaL_checknumber(L, arg)" "lua_host::whole<int>(luaL_checknumber(L, arg))")
+lua_replace(lstrlib.c "(LUA_INTFRM_T)luaL_checknumber(L, arg)" "lua_host::whole<long long>(luaL_checknumber(L, arg))")
+lua_replace(lstrlib.c "(unsigned LUA_INTFRM_T)luaL_checknumber(L, arg)" "lua_host::whole_unsigned(luaL_checknumber(L, arg))")
 
 # One short pattern could match for ever, or recurse until the stack overflows. So the matcher counts its
 # depth, and pays for each loop in steps of the script's limit.

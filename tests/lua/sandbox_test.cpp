@@ -127,6 +127,17 @@ TEST(Arithmetic, TextHoldsNoSignOfNanAndNoAddress) {
               "");
 }
 
+TEST(Arithmetic, ANumberBeyondTheIntegersConvertsAsOnX86) {
+    EXPECT_EQ(error_of(R"(
+        local zero = 0
+        for _, x in ipairs{ 2 ^ 63, -1e300, 1 / zero, zero / zero } do
+          assert(("%d"):format(x) == "-9223372036854775808" and ("abc"):sub(x) == "abc")
+        end
+        assert(("%x %x %x"):format(-1, 2 ^ 63, 2 ^ 64) == "ffffffffffffffff 8000000000000000 0")
+        assert(({ [2 ^ 40] = "far", [-2 ^ 31] = "least" })[2 ^ 40] == "far"))"),
+              "");
+}
+
 TEST(Arithmetic, MathRandomRepeatsInEachState) {
     const char* const script = "error(math.random() .. ' ' .. math.random(1000000))";
     EXPECT_EQ(error_of(script, with_debug_libraries()), error_of(script, with_debug_libraries()));
