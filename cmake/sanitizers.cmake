@@ -9,6 +9,8 @@ if(STARSTREAM_SANITIZE OR STARSTREAM_FUZZ)
     list(APPEND sanitizer_flags -fsanitize=fuzzer-no-link)
   endif()
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitizer_flags}>")
+  # The instrumentation makes GCC suspect std::regex, which the HTTP library uses. Other builds keep the warning.
+  add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>")
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(${sanitizers})
 endif()

@@ -52,4 +52,5 @@ set_source_files_properties(${lua_files} PROPERTIES LANGUAGE CXX)
 add_library(lua STATIC ${lua_files})
 target_include_directories(lua SYSTEM PUBLIC ${folder})
 target_compile_definitions(lua PRIVATE LUA_USELONGLONG $<IF:$<PLATFORM_ID:Windows>,LUA_WIN,LUA_USE_POSIX>)
-target_compile_options(lua PRIVATE -w)
+# A script's indices can overflow Lua's ints, and its checks of bounds rely on their wrapping around.
+target_compile_options(lua PRIVATE -w -fwrapv)

@@ -138,6 +138,21 @@ TEST(Arithmetic, ANumberBeyondTheIntegersConvertsAsOnX86) {
               "");
 }
 
+TEST(Arithmetic, IndicesAtTheIntegersEndsAreSafe) {
+    EXPECT_EQ(error_of(R"(
+        local ends = { -2 ^ 63, -2 ^ 31 - 1, -2 ^ 31, -1, 0, 2 ^ 31 - 1, 2 ^ 31, 2 ^ 63 }
+        for _, i in ipairs(ends) do
+          local t = { 1, 2, 3, [i] = "there" }
+          assert(t[i] == "there")
+          for _, j in ipairs(ends) do
+            assert(#("abc"):sub(i, j) <= 3 and select("#", ("abc"):byte(i, j)) <= 3)
+          end
+        end
+        assert(not pcall(unpack, {}, -2 ^ 31, 2 ^ 31 - 1) and not pcall(unpack, {}, 0, 2 ^ 31 - 1))
+        assert(not pcall(select, -2 ^ 31, 1)))"),
+              "");
+}
+
 TEST(Arithmetic, MathRandomRepeatsInEachState) {
     const char* const script = "error(math.random() .. ' ' .. math.random(1000000))";
     EXPECT_EQ(error_of(script, with_debug_libraries()), error_of(script, with_debug_libraries()));

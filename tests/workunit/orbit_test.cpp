@@ -1,8 +1,6 @@
 // Reverse orbits, and the run's agreement with them.
 #include <gmock/gmock.h>
 
-#include <regex>
-
 #include "tests/support/scratch.hpp"
 #include "tests/workunit/scripts.hpp"
 
@@ -21,10 +19,9 @@ std::string tracer_line(const std::string& change) {
 
 double miss(const std::string& change) {
     const std::string line = tracer_line(change);
-    std::smatch found;
-    if (std::regex_search(line, found, std::regex("ends ([0-9.]+) kpc"))) return std::stod(found[1]);
-    ADD_FAILURE() << line;
-    return -1;
+    EXPECT_THAT(line, testing::ContainsRegex(" ends [0-9.]+ kpc"));
+    const std::string_view before = " ends ";
+    return std::stod(line.substr(line.find(before) + before.size()));
 }
 
 TEST(Tracer, ReturnsToTodaysPositionWhateverTheOrbitsStep) {
