@@ -148,9 +148,10 @@ TEST(Arithmetic, IndicesAtTheIntegersEndsAreSafe) {
             assert(#("abc"):sub(i, j) <= 3 and select("#", ("abc"):byte(i, j)) <= 3)
           end
         end
-        assert(not pcall(unpack, {}, -2 ^ 31, 2 ^ 31 - 1) and not pcall(unpack, {}, 0, 2 ^ 31 - 1))
         assert(not pcall(select, -2 ^ 31, 1)))"),
               "");
+    EXPECT_THAT(error_of("unpack({}, -2 ^ 31, 2 ^ 31 - 1)"), HasSubstr("stopped at the limit"));
+    EXPECT_THAT(error_of("unpack({}, 0, 2 ^ 31 - 1)"), HasSubstr("stopped at the limit"));
 }
 
 TEST(Arithmetic, MathRandomRepeatsInEachState) {
