@@ -159,6 +159,17 @@ class _Scatter:
         return np.asarray(np.exp(np.clip(logarithm, self._least, self._most) / 2))
 
 
+def _logistic(features: Floats, outcomes: NDArray[np.bool_], prior_variance: float) -> tuple[Floats, float]:
+    """The slopes, which have a Gaussian prior, and the intercept.
+
+    Weights set that prior in every release of scikit-learn, whereas 1.10 replaces its argument C by alpha.
+    """
+    with fixed_effort():
+        weights = np.full(len(outcomes), prior_variance)
+        model = LogisticRegression().fit(features, outcomes, sample_weight=weights)
+    return model.coef_[0], model.intercept_.item()
+
+
 class _Filling:
     """The logarithm of the chance of a value, which is logistic in that of the expected stars."""
 
@@ -166,9 +177,9 @@ class _Filling:
         self._slope, self._intercept = np.zeros((2, len(terms)))
         for term in np.unique(terms):
             own = terms == term
-            with fixed_effort():
-                model = LogisticRegression(C=10).fit(stars[:, own].reshape(-1, 1), filled[:, own].ravel())
-            self._slope[own], self._intercept[own] = model.coef_.item(), model.intercept_.item()
+            self._slope[own], self._intercept[own] = _logistic(
+                stars[:, own].reshape(-1, 1), filled[:, own].ravel(), prior_variance=10.0
+            )
 
     def __call__(self, stars: Floats) -> Floats:
         return np.asarray(log_expit(self._slope * stars + self._intercept))
@@ -180,13 +191,13 @@ class _Success:
     def __init__(self, table: Table) -> None:
         self._model = None
         if not table.succeeded.all():
-            with fixed_effort():
-                self._model = LogisticRegression(C=30).fit(_quadratic(table.places), table.succeeded)
+            self._model = _logistic(_quadratic(table.places), table.succeeded, prior_variance=30.0)
 
     def __call__(self, places: Floats) -> Floats:
         if self._model is None:
             return np.zeros(len(places))
-        return np.asarray(log_expit(_quadratic(places) @ self._model.coef_[0] + self._model.intercept_))
+        slopes, intercept = self._model
+        return np.asarray(log_expit(_quadratic(places) @ slopes + intercept))
 
 
 def _factors(residuals: Floats) -> tuple[Floats, Floats]:
