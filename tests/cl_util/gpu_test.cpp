@@ -148,7 +148,7 @@ TEST(Gpu, ErrorsNameTheDeviceTheCallAndTheCode) {
         };
         if (engine.description.starts_with("CUDA")) {
             EXPECT_THAT([&] { (void)gpu.allocate(std::size_t{1} << 50); },
-                        names("cudaMalloc", "cudaErrorMemoryAllocation (2)"));
+                        names("cuMemAlloc", "CUDA_ERROR_OUT_OF_MEMORY (2)"));
         } else {
             // An OpenCL driver may put off an allocation until its first use.
             Kernel& kernel = gpu.kernel(kernels::probe(), "probe_affine");
