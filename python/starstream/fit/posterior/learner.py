@@ -18,7 +18,9 @@ MOST_ROWS_FOR_A_PROCESS = 1000
 _ROWS_FOR_LENGTH_SCALES = 200
 _NOISE_RATIOS = np.geomspace(1e-8, 100, 31)
 _FOLDS = 5
-_NETWORK_STEPS = 6000
+_LAYERS = (128, 128, 128)
+"""A stream's counts change sharply where its progenitor just survives, which two layers follow poorly."""
+_NETWORK_STEPS = 15000
 
 
 class Learnt(Protocol):
@@ -119,8 +121,8 @@ def _train(inputs: NDArray[np.float32], targets: Floats, seed: int) -> MLPRegres
     batch, rates = min(128, len(inputs)), (1e-2, 3e-3, 5e-4)
     epochs = max(_NETWORK_STEPS * batch // len(inputs) // len(rates), 20)
     network = MLPRegressor(
-        hidden_layer_sizes=(96, 96), batch_size=batch, max_iter=epochs, n_iter_no_change=len(rates) * epochs,
-        alpha=200 / len(inputs), warm_start=True, random_state=seed,
+        hidden_layer_sizes=_LAYERS, batch_size=batch, max_iter=epochs, n_iter_no_change=len(rates) * epochs,
+        alpha=2000 / len(inputs), warm_start=True, random_state=seed,
     )  # fmt: skip
     outputs = targets.astype(np.float32)
     for rate in rates:
