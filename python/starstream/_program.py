@@ -1,10 +1,13 @@
 """What `starstream-fit` and `starstream-plot` share. Only they print errors and set a status."""
 
 import argparse
+import contextlib
 import logging
 import math
+import signal
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 
 from starstream import _core
 from starstream.errors import Error
@@ -53,6 +56,21 @@ class _Once(logging.Filter):
         return new
 
 
+def _interrupt(*_: object) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    raise KeyboardInterrupt
+
+
+@contextlib.contextmanager
+def _killed_by_a_second_interrupt() -> Iterator[None]:
+    """Another KeyboardInterrupt would end the wait for the workers, and Python would abort beneath them."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    with contextlib.ExitStack() as stack:
+        if in_main_thread and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, _interrupt))
+        yield
+
+
 def run_program(name: str, work: Callable[[], None], after_interrupt: str = "") -> int:
     """Runs `work`, and returns the exit status."""
     handler = logging.StreamHandler()
@@ -61,7 +79,8 @@ def run_program(name: str, work: Callable[[], None], after_interrupt: str = "") 
     logger = logging.getLogger("starstream")
     logger.addHandler(handler)
     try:
-        work()
+        with _killed_by_a_second_interrupt():
+            work()
     except (Error, OSError) as error:
         print(f"{name}: {error}", file=sys.stderr)
         return 1
