@@ -220,3 +220,11 @@ def test_a_learner_s_left_out_residuals_are_those_of_new_runs(kind, random, monk
     learnt = learner.learn(places[:300], targets[:300], [0, 0], 1)
     assert (targets[:300] - learnt.left_out).std(axis=0) == pytest.approx(0.21, rel=0.15)
     assert (targets[300:] - learnt(places[300:])).std(axis=0) == pytest.approx(0.21, rel=0.15)
+
+
+def test_no_weight_of_a_network_decays_to_a_subnormal_number(random):
+    inputs = random.uniform(-1, 1, (256, 2)).astype(np.float32)
+    network = learner._train(inputs, np.hstack([inputs, inputs**2]), 1)
+    weights = abs(np.concatenate([layer.ravel() for layer in network.coefs_]))
+    assert 0 < (weights == 0).mean() < 1
+    assert weights[weights > 0].min() > np.finfo(np.float32).smallest_normal

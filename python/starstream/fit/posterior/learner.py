@@ -21,6 +21,8 @@ _FOLDS = 5
 _LAYERS = (128, 128, 128)
 """A stream's counts change sharply where its progenitor just survives, which two layers follow poorly."""
 _NETWORK_STEPS = 15000
+_RATES = np.repeat([1e-2, 3e-3, 5e-4], 6)
+_LEAST_WEIGHT = 1e-7
 
 
 class Learnt(Protocol):
@@ -117,15 +119,19 @@ class Networks:
 
 
 def _train(inputs: NDArray[np.float32], targets: Floats, seed: int) -> MLPRegressor:
-    """Adam, with a rate that falls in stages."""
-    batch, rates = min(128, len(inputs)), (1e-2, 3e-3, 5e-4)
-    epochs = max(_NETWORK_STEPS * batch // len(inputs) // len(rates), 20)
+    """Adam, in short stages with a falling rate.
+
+    An idle unit's weights decay to subnormal numbers within 2,000 steps, and those slow an Intel processor
+    several times over. So each stage ends by setting the smallest to 0, where they stay.
+    """
+    batch = min(128, len(inputs))
+    epochs = max(round(_NETWORK_STEPS * batch / len(inputs) / len(_RATES)), 3)
     network = MLPRegressor(
-        hidden_layer_sizes=_LAYERS, batch_size=batch, max_iter=epochs, n_iter_no_change=len(rates) * epochs,
-        alpha=2000 / len(inputs), warm_start=True, random_state=seed,
+        hidden_layer_sizes=_LAYERS, batch_size=batch, max_iter=epochs, n_iter_no_change=len(_RATES) * epochs,
+        alpha=20 * targets.shape[1] / len(inputs), warm_start=True, random_state=seed,
     )  # fmt: skip
     outputs = targets.astype(np.float32)
-    for rate in rates:
+    for rate in _RATES:
         with fixed_effort(), warnings.catch_warnings():
             # scikit-learn turns Ctrl-C into this warning, and would go on with a half-trained network.
             warnings.filterwarnings("error", "Training interrupted")
@@ -133,4 +139,6 @@ def _train(inputs: NDArray[np.float32], targets: Floats, seed: int) -> MLPRegres
                 network.set_params(learning_rate_init=rate).fit(inputs, outputs.squeeze())
             except UserWarning:
                 raise KeyboardInterrupt from None
+        for weights in network.coefs_:
+            weights[abs(weights) < _LEAST_WEIGHT] = 0
     return network
