@@ -228,3 +228,15 @@ def test_no_weight_of_a_network_decays_to_a_subnormal_number(random):
     weights = abs(np.concatenate([layer.ravel() for layer in network.coefs_]))
     assert 0 < (weights == 0).mean() < 1
     assert weights[weights > 0].min() > np.finfo(np.float32).smallest_normal
+
+
+def test_walkers_that_seldom_move_go_on_until_their_samples_differ(random):
+    def log_likelihood(places):  # a thin ring, which nearly every straight move leaves
+        return -0.5 * ((np.hypot(*(places - 0.5).T) - 0.3) / 0.002) ** 2
+
+    def share_of_distinct(most_thinning):
+        prior = random.random((4096, 2))
+        stages = anneal(log_likelihood, Samples(prior, log_likelihood(prior)), 1, 512, random, most_thinning)
+        return len(np.unique(stages[-1].places, axis=0)) / len(stages[-1].places)
+
+    assert share_of_distinct(1) < 0.12 < 0.15 < share_of_distinct(8)

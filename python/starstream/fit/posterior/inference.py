@@ -18,6 +18,7 @@ Derived: TypeAlias = Sequence[Callable[[Floats], Floats]]
 
 _PRIOR_POINTS = 4096
 _WALKERS_FOR_DATA = 512
+_MOST_THINNING_FOR_DATA = 8
 _SAMPLES = 4000
 
 
@@ -69,10 +70,11 @@ class Inference:
             return found
 
         walkers = max(80 if quick else _WALKERS_FOR_DATA, 12 * self.prior.shape[1])
-        return anneal(log_likelihood, Samples(self.prior, of(self._predicted)), power, walkers, random)
+        prior = Samples(self.prior, of(self._predicted))
+        return anneal(log_likelihood, prior, power, walkers, random, 1 if quick else _MOST_THINNING_FOR_DATA)
 
     def stages(self, values: Floats, random: np.random.Generator, *, quick: bool = False) -> list[Samples]:
-        """From the prior to the highest power. `quick` takes fewer walkers, for one mock of many."""
+        """From the prior to the highest power. `quick` takes fewer walkers and steps, for one mock of many."""
         return self._anneal(lambda each: self.likelihood(values, each), self.powers.max(), quick, random)
 
     def posterior(

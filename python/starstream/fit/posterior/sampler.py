@@ -15,6 +15,8 @@ from starstream._common import Floats
 
 _SHARE_KEPT = 0.2
 """Of the effective sample size, from one power to the next."""
+_USUAL_ACCEPTANCE = 0.25
+"""About that of the walkers' moves on a Gaussian."""
 
 
 class Samples(NamedTuple):
@@ -39,10 +41,12 @@ def anneal(
     power: float,
     walkers: int,
     random: np.random.Generator,
+    most_thinning: int = 1,
 ) -> list[Samples]:
     """Samples at rising powers, from 0 to `power`. There are none if the likelihood is 0 all over `prior`.
 
-    It must be 0 wherever the prior is.
+    It must be 0 wherever the prior is. Where few moves are accepted, as on a curved ridge or against several
+    bounds, the walkers go on for up to `most_thinning` times as many steps.
     """
     possible = np.isfinite(prior.log_likelihoods)
     if not possible.any():
@@ -55,7 +59,8 @@ def anneal(
         kept = _SHARE_KEPT * len(last.places)
         following = _next_power(last, power, kept if last.power else min(kept, walkers))
         start = last.resampled(following, walkers, random)
-        stages.append(_walk(log_likelihood, start, steps * (2 if following == power else 1), random))
+        length = steps * (2 if following == power else 1)
+        stages.append(_walk(log_likelihood, start, length, most_thinning, random))
     return stages
 
 
@@ -81,7 +86,11 @@ def _next_power(found: Samples, last: float, kept: float) -> float:
 
 
 def _walk(
-    log_likelihood: Callable[[Floats], Floats], start: Samples, steps: int, random: np.random.Generator
+    log_likelihood: Callable[[Floats], Floats],
+    start: Samples,
+    steps: int,
+    most_thinning: int,
+    random: np.random.Generator,
 ) -> Samples:
     power = start.power
 
@@ -99,5 +108,9 @@ def _walk(
     ensemble.log_prob_fn = log_density  # without emcee's wrapper, which prints every walker on Ctrl-C
     generator = np.random.RandomState(random.integers(2**32))
     state = emcee.State(start.places, power * start.log_likelihoods, random_state=generator.get_state())
-    ensemble.run_mcmc(state, steps, skip_initial_state_check=True)
+    state = ensemble.run_mcmc(state, steps, skip_initial_state_check=True)
+    acceptance = max(ensemble.acceptance_fraction.mean(), _USUAL_ACCEPTANCE / most_thinning)
+    if (thinning := round(_USUAL_ACCEPTANCE / acceptance)) > 1:
+        ensemble.reset()
+        ensemble.run_mcmc(state, steps, thin_by=thinning, skip_initial_state_check=True)
     return Samples(ensemble.get_chain(flat=True), ensemble.get_log_prob(flat=True) / power, power)
