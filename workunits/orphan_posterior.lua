@@ -1,13 +1,14 @@
 -- The Orphan Stream's progenitor, its orbit and the LMC's mass, for `starstream-fit posterior` with the
--- bounds of orphan_posterior.toml. docs/posterior.md has the command.
+-- bounds of orphan_posterior.toml. docs/orphan-stream.md has the commands and the results.
 --
 -- The Galaxy, the dwarf and the grid are those of orphan_live.lua. But a run ends today, where that one runs on
 -- and seeks its best step. No step is longer than 2 Myr, and a dwarf that needs too many is an error.
--- For early rounds, COARSENESS lengthens the step by that factor, up to those 2 Myr. MOST_STEPS counts without it.
+-- COARSENESS lengthens the live search's step by that factor, up to those 2 Myr. MOST_STEPS counts without it.
+-- At 4, an orbit at the dwarf's centre still has over 50 steps.
 --
 -- Arguments: TIME BARYON_RADIUS RADIUS_RATIO BARYON_MASS MASS_RATIO B R VX VY VZ LMC_MASS BODIES MOST_STEPS
 --            COARSENESS
--- Typical:   4 0.2 0.2 12 0.2  45.8 21.5 -185.5 54.7 147.4 449865.888  40000 150000 1
+-- Typical:   4 0.2 0.2 12 0.2  45.8 21.5 -185.5 54.7 147.4 449865.888  40000 20000 4
 -- Units: Gyr, kpc, degrees, 222288.47 solar masses.
 nbodyMinVersion = "1.94"
 

@@ -216,6 +216,11 @@ def test_the_tutorial_s_commands_run_with_fewer_runs():
     assert list(result("dwarf")["parameters"]) == ["mass", "radius", "time"]
 
 
+def test_both_of_the_orphan_workunit_s_bounds_name_the_same_arguments():
+    standard, wide = (read_bounds(str(WORKUNITS / f"orphan_posterior{end}.toml")) for end in ("", "_wide"))
+    assert [(p.name, p.free) for p in wide.values()] == [(p.name, p.free) for p in standard.values()]
+
+
 def test_the_orphan_workunit_takes_its_bounds_and_refuses_a_dwarf_of_too_many_steps():
     bounds = read_bounds(str(WORKUNITS / "orphan_posterior.toml"))
     assert sum(parameter.free for parameter in bounds.values()) == 11
@@ -223,7 +228,7 @@ def test_the_orphan_workunit_takes_its_bounds_and_refuses_a_dwarf_of_too_many_st
     diffuse = values | {"baryon_radius": 1, "mass_ratio": 0.5}
     workunit, data = WORKUNITS / "orphan_posterior.lua", WORKUNITS / "orphan_simulated.hist"
     assert starstream.run(workunit, list(diffuse.values()), seed=1, data=data).time == pytest.approx(2)
-    dense = values | {"radius_ratio": 0.3}
+    dense = values | {"radius_ratio": 0.3, "most_steps": 150_000}
 
     def steps(point, coarseness):
         return starstream.Simulation(

@@ -35,7 +35,7 @@ class Learnt(Protocol):
 def learn(places: Floats, targets: Floats, groups: Sequence[Any], seed: int) -> Learnt:
     """`places` are about the unit cube, and each column of `targets` has a mean of 0 and a deviation near 1.
 
-    A Gaussian process makes more of few runs, and networks are faster with many.
+    A Gaussian process learns from few runs in seconds, and networks make more of many.
     """
     if len(places) <= MOST_ROWS_FOR_A_PROCESS:
         return Processes(places, targets, groups)
