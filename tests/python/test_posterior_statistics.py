@@ -240,3 +240,10 @@ def test_walkers_that_seldom_move_go_on_until_their_samples_differ(random):
         return len(np.unique(stages[-1].places, axis=0)) / len(stages[-1].places)
 
     assert share_of_distinct(1) < 0.12 < 0.15 < share_of_distinct(8)
+
+
+def test_an_emulated_run_has_no_negative_count_or_dispersion(inference, random):
+    predicted = inference.likelihood.emulator(random.random((50, 3)))
+    drawn = inference.likelihood.draw(predicted._replace(scatter=np.full_like(predicted.scatter, 3)), random)
+    assert drawn[:, ENTRIES.are_positive].min() == 0
+    assert drawn[:, ~ENTRIES.are_positive].min() < 0

@@ -94,7 +94,8 @@ class Likelihood:
         emulator, rows = self.emulator, len(prediction.mean)
         shared = random.standard_normal((rows, emulator.loadings.shape[1])) @ emulator.loadings.T
         own = np.sqrt(emulator.uniqueness) * random.standard_normal(prediction.mean.shape)
-        return emulator.scale.inverse(prediction.mean + prediction.scatter * (shared + own))
+        values = emulator.scale.inverse(prediction.mean + prediction.scatter * (shared + own))
+        return np.where(self.entries.are_positive, np.maximum(values, 0), values)
 
 
 def _student(distance: Distance, freedom: float) -> Floats:
