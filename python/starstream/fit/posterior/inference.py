@@ -74,7 +74,7 @@ class Inference:
         return anneal(log_likelihood, prior, power, walkers, random, 1 if quick else _MOST_THINNING_FOR_DATA)
 
     def stages(self, values: Floats, random: np.random.Generator, *, quick: bool = False) -> list[Samples]:
-        """From the prior to the highest power. `quick` takes fewer walkers and steps, for one mock of many."""
+        """From the prior to the highest power. `quick` walks less, for one mock of many."""
         return self._anneal(lambda each: self.likelihood(values, each), self.powers.max(), quick, random)
 
     def posterior(
